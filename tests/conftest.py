@@ -1,0 +1,108 @@
+"""Fixtures that several folders of tests share: a browser, the built site and a guarded page."""
+
+import os
+import shutil
+import threading
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from hypothesis import settings
+
+ROOT = Path(__file__).parent.parent
+SUB_PATH = "/some/where/"
+BROWSERS = ["chromium", "chromium-browser", "google-chrome", "chrome"]
+
+settings.register_profile("quick", max_examples=30, derandomize=True, deadline=None)
+settings.load_profile("quick")
+
+
+def skip_unless_ci(reason):
+    """A contributor may lack a prerequisite; in CI, skipping would hide the tests that need it."""
+    if os.environ.get("CI") == "true":
+        pytest.fail(reason, pytrace=False)
+    pytest.skip(reason)
+
+
+class SubPathHandler(SimpleHTTPRequestHandler):
+    """Serves a folder as GitHub Pages serves a project's site: below the root only."""
+
+    def send_head(self):
+        if not self.path.startswith(SUB_PATH):
+            self.send_error(404)
+            return None
+        self.path = "/" + self.path.removeprefix(SUB_PATH)
+        return super().send_head()
+
+    def log_message(self, *args):
+        pass
+
+
+@contextmanager
+def serving(folder):
+    handler = partial(SubPathHandler, directory=folder)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}{SUB_PATH}"
+        finally:
+            server.shutdown()
+
+
+@pytest.fixture(scope="session")
+def site_folder():
+    """The built book: `_build/html`, or the folder that ATTNBOOK_SITE names."""
+    folder = (ROOT / os.environ.get("ATTNBOOK_SITE", "_build/html")).resolve()
+    if not (folder / "index.html").exists():
+        skip_unless_ci(f"no built book in {folder}: run `make html`")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def site(site_folder):
+    """The built book's base URL, ending in "/". Its pages are at `book/NAME.html`."""
+    with serving(site_folder) as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """Headless Chromium, from PATH or from ATTNBOOK_CHROMIUM."""
+    names = [os.environ["ATTNBOOK_CHROMIUM"]] if "ATTNBOOK_CHROMIUM" in os.environ else BROWSERS
+    program = next(filter(None, map(shutil.which, names)), None)
+    if program is None:
+        skip_unless_ci("no Chromium: install it, or give its path in ATTNBOOK_CHROMIUM")
+
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
+        yield chromium
+        chromium.close()
+
+
+def is_foreign(url):
+    parts = urlsplit(url)
+    on_network = parts.scheme in {"http", "https", "ws", "wss"}
+    return on_network and parts.hostname not in {"127.0.0.1", "localhost", "::1"}
+
+
+@pytest.fixture
+def page(browser):
+    """A fresh tab. The test fails if it throws an error or tries to reach another host."""
+    problems = []
+
+    def block(route):
+        problems.append(f"request to {route.request.url}")
+        route.abort()
+
+    context = browser.new_context(viewport={"width": 1280, "height": 900})
+    context.route(is_foreign, block)
+    tab = context.new_page()
+    tab.on("pageerror", lambda error: problems.append(f"page error: {error.stack or error}"))
+    yield tab
+    context.close()
+    assert not problems, "\n".join(problems)

@@ -1,0 +1,31 @@
+format: jb-book
+root: book/welcome
+parts:
+  - caption: Attention
+    chapters:
+      - file: book/01-text-to-tensors
+      - file: book/02-both-directions
+      - file: book/03-attention
+      - file: book/04-bilstm-attention
+  - caption: Gating
+    chapters:
+      - file: book/05-tcol
+      - file: book/06-adagate
+      - file: book/07-leaky-dropout
+      - file: book/08-whole-network
+  - caption: Evidence
+    chapters:
+      - file: book/09-does-it-work
+      - file: book/10-explanation
+  - caption: Beyond
+    chapters:
+      - file: book/11-your-own-data
+      - file: book/12-qkv
+  - caption: Appendices
+    chapters:
+      - file: book/notation
+      - file: book/clinic
+      - file: book/differences
+      - file: book/api
+      - file: book/torchtext
+      - file: book/references

@@ -1,0 +1,1 @@
+"""What turns the notebooks into a site. `build` is the way in; docs/publishing.md is the guide."""

@@ -1,0 +1,157 @@
+"""Keeps every notebook's outputs current, running only what a change can have touched.
+
+A page's last run is stored with two hashes: of its code, and of everything that the code runs on.
+"""
+
+import hashlib
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from importlib.metadata import distributions
+from multiprocessing.pool import ThreadPool
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbformat import NotebookNode
+
+from . import kernel
+from .pages import BookError, code_cells, read_notebook
+
+# Small LSTMs gain little from threads, so pages run side by side with one thread each.
+PAGES_AT_ONCE = 2
+ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ["OMP", "MKL", "OPENBLAS"]}
+EXECUTION_TAGS = {"raises-exception", "skip-execution"}
+
+
+@dataclass
+class _Stored:
+    code: str
+    surroundings: str
+    run: kernel.Run
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()
+
+
+def files_digest(root: Path, patterns: Iterable[str]) -> str:
+    """A hash of the names and contents of the matching files, less hidden ones and bytecode."""
+    hashes = {}
+    for path in sorted(path for pattern in patterns for path in root.glob(pattern)):
+        name = path.relative_to(root)
+        if path.is_file() and not any(part.startswith((".", "__pycache__")) for part in name.parts):
+            hashes[name.as_posix()] = hashlib.sha256(path.read_bytes()).hexdigest()
+    return digest(hashes)
+
+
+def surroundings_digest(root: Path) -> str:
+    """A hash of all that outputs depend on besides the notebook's own code."""
+    files = files_digest(root, ["attnbook/**/*", "data/**/*", "book/_ext/kernel.py"])
+    installed = sorted({f"{package.name} {package.version}" for package in distributions()})
+    return digest([files, installed, sys.version])
+
+
+def _code_digest(notebook: NotebookNode) -> str:
+    return digest(
+        [
+            (cell.source, sorted(EXECUTION_TAGS.intersection(cell.metadata.get("tags", []))))
+            for cell in code_cells(notebook)
+        ]
+    )
+
+
+def _cache_file(root: Path, path: Path) -> Path:
+    return root / "_build" / "outputs" / f"{path.stem}.json"
+
+
+def _load(root: Path, path: Path) -> _Stored | None:
+    try:
+        stored = json.loads(_cache_file(root, path).read_text(encoding="utf-8"))
+    except (FileNotFoundError, json.JSONDecodeError):
+        return None
+    return _Stored(stored["code"], stored["surroundings"], kernel.Run(**stored["run"]))
+
+
+def _run_and_store(root: Path, path: Path, surroundings: str) -> kernel.Run:
+    notebook = read_notebook(path)
+    # PYTHONPATH makes sure that the package which was hashed is the one imported.
+    variables = {"PYTHONPATH": str(root), "PYTHONHASHSEED": "0", "TQDM_DISABLE": "1", **ONE_THREAD}
+    run = kernel.run_notebook(notebook, variables=variables, strict=True)
+    if surroundings_digest(root) != surroundings:
+        surroundings = "changed during the run"
+    file = _cache_file(root, path)
+    file.parent.mkdir(parents=True, exist_ok=True)
+    stored = _Stored(_code_digest(notebook), surroundings, run)
+    file.write_text(json.dumps(asdict(stored)), encoding="utf-8")
+    return run
+
+
+def _expected_seconds(root: Path, path: Path) -> float:
+    """The last run's time or, before there is one, a guess from how often the page trains."""
+    if stored := _load(root, path):
+        return stored.run.seconds
+    code = "".join(cell.source for cell in code_cells(read_notebook(path)))
+    return 20 * (code.count("fit(") + code.count("train("))
+
+
+def outdated(root: Path, paths: Sequence[Path], *, reuse: bool = False) -> list[Path]:
+    """The notebooks that need a run. With `reuse`, only a change in their own code counts."""
+    surroundings = surroundings_digest(root)
+
+    def is_outdated(path: Path) -> bool:
+        notebook, stored = read_notebook(path), _load(root, path)
+        if stored is None or stored.code != _code_digest(notebook):
+            return bool(code_cells(notebook))
+        return not reuse and stored.surroundings != surroundings
+
+    return [path for path in paths if is_outdated(path)]
+
+
+def refresh(root: Path, paths: Sequence[Path], *, reuse: bool = False) -> None:
+    """Run the outdated notebooks, longest first, and report every failure at the end."""
+    queue = outdated(root, paths, reuse=reuse)
+    queue.sort(key=lambda path: _expected_seconds(root, path), reverse=True)
+    if not queue:
+        return
+    surroundings = surroundings_digest(root)
+    print(f"Running {len(queue)} of the notebooks", flush=True)
+
+    def attempt(path: Path) -> tuple[str, kernel.Run | BookError]:
+        try:
+            return path.name, _run_and_store(root, path, surroundings)
+        except BookError as error:
+            return path.name, error
+
+    failures = []
+    with ThreadPool(PAGES_AT_ONCE) as pool:
+        for name, result in pool.imap_unordered(attempt, queue):
+            if isinstance(result, BookError):
+                failures.append(f"{name} failed.\n{result}")
+            print(
+                f"  {name:<30}{'FAILED' if isinstance(result, BookError) else result}", flush=True
+            )
+    if failures:
+        raise BookError("\n\n".join(failures))
+
+
+def with_outputs(root: Path, path: Path) -> NotebookNode:
+    """The notebook with the outputs last stored for its code; with none if there are none."""
+    notebook, stored = read_notebook(path), _load(root, path)
+    is_usable = stored is not None and stored.code == _code_digest(notebook)
+    for index, cell in enumerate(code_cells(notebook)):
+        cell.outputs = nbformat.from_dict(stored.run.outputs[index]) if stored and is_usable else []
+    return notebook
+
+
+def transcript(root: Path, path: Path) -> str:
+    """The plain-text outputs of a notebook, each below the first line of its cell."""
+    lines = [f"==== {path.name}"]
+    for cell in code_cells(with_outputs(root, path)):
+        if cell.outputs:
+            lines.append(f">>> {cell.source.splitlines()[0]}")
+        for output in cell.outputs:
+            data = output.get("data", {"text/plain": output.get("text", output.get("evalue", ""))})
+            lines.append(data.get("text/markdown", data.get("text/plain", "")).rstrip())
+    return "\n".join(lines)

@@ -1,0 +1,68 @@
+"""The pages that `_toc.yml` lists, and their notebooks."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import yaml
+from nbformat import NotebookNode
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+class BookError(Exception):
+    """A fault in the book, worded for its author."""
+
+
+def _read_toc(root: Path) -> dict[str, Any]:
+    return yaml.safe_load((root / "_toc.yml").read_text(encoding="utf-8"))
+
+
+def _source(root: Path, page: str) -> Path | None:
+    candidates = (root / f"{page}{suffix}" for suffix in [".ipynb", ".md"])
+    return next(filter(Path.exists, candidates), None)
+
+
+def page_names(root: Path) -> list[str]:
+    """Every page's file name without its suffix, in reading order."""
+    toc = _read_toc(root)
+    chapters = [chapter["file"] for part in toc["parts"] for chapter in part["chapters"]]
+    return [Path(page).name for page in [toc["root"], *chapters]]
+
+
+def page_paths(root: Path) -> list[Path]:
+    """The sources of the pages that have been written, in reading order."""
+    return list(filter(None, (_source(root, f"book/{name}") for name in page_names(root))))
+
+
+def notebook_paths(root: Path, prefixes: Sequence[str] = ()) -> list[Path]:
+    """The pages that are notebooks: all of them, or those whose names start with a prefix."""
+    paths, starts = page_paths(root), tuple(Path(prefix).name for prefix in prefixes)
+    for start in starts:
+        if not any(path.name.startswith(start) for path in paths):
+            raise BookError(f"No written page of _toc.yml has a name that starts with {start!r}.")
+    return [
+        path for path in paths if path.suffix == ".ipynb" and path.name.startswith(starts or "")
+    ]
+
+
+def toc_of_written_pages(root: Path) -> dict[str, Any]:
+    """The table of contents without the pages that are still to be written."""
+    if not (paths := page_paths(root)):
+        raise BookError("None of the pages of _toc.yml has been written.")
+    toc = _read_toc(root)
+    toc["root"] = f"book/{paths[0].stem}"
+    others = {f"book/{path.stem}" for path in paths[1:]}
+    for part in toc["parts"]:
+        part["chapters"] = [chapter for chapter in part["chapters"] if chapter["file"] in others]
+    toc["parts"] = [part for part in toc["parts"] if part["chapters"]]
+    return toc if toc["parts"] else {"format": toc["format"], "root": toc["root"]}
+
+
+def read_notebook(path: Path) -> NotebookNode:
+    return nbformat.read(path, as_version=4)
+
+
+def code_cells(notebook: NotebookNode) -> list[NotebookNode]:
+    return [cell for cell in notebook.cells if cell.cell_type == "code"]

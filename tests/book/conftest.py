@@ -1,0 +1,53 @@
+"""A tiny book made with the real toolchain, for tests that must change or break a book."""
+
+import shutil
+from pathlib import Path
+
+import nbformat
+import pytest
+import yaml
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+
+from book._ext.pages import ROOT
+
+
+class TinyBook:
+    def __init__(self, root: Path):
+        self.root = root
+        self.names: list[str] = []
+        for folder in ["book/_ext", "book/_static"]:
+            shutil.copytree(ROOT / folder, root / folder)
+        config = yaml.safe_load((ROOT / "_config.yml").read_text(encoding="utf-8"))
+        config["repository"]["url"] = ""
+        self.write("_config.yml", yaml.safe_dump(config))
+        self.write("attnbook/__init__.py", "ANSWER = 1\n")
+
+    def write(self, name, text):
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+
+    def page(self, name, *code, prose="# A page"):
+        """Write a notebook and list it in the table of contents; the first one is the root."""
+        cells = [new_markdown_cell(prose)]
+        if code:
+            cells.append(new_code_cell(metadata={"tags": ["setup"]}))
+            cells.extend(map(new_code_cell, code))
+        self.write(f"book/{name}.ipynb", nbformat.writes(new_notebook(cells=cells)))
+        if name not in self.names:
+            self.names.append(name)
+        chapters = [{"file": f"book/{other}"} for other in self.names[1:]]
+        toc = {"root": f"book/{self.names[0]}", "parts": [{"chapters": chapters}]}
+        self.write("_toc.yml", yaml.safe_dump({"format": "jb-book", **toc}))
+        return self.root / "book" / f"{name}.ipynb"
+
+
+@pytest.fixture(scope="session")
+def make_book(tmp_path_factory):
+    return lambda: TinyBook(tmp_path_factory.mktemp("book"))
+
+
+@pytest.fixture
+def book(make_book, monkeypatch):
+    monkeypatch.delenv("GITHUB_REPOSITORY", raising=False)
+    return make_book()

@@ -16,7 +16,7 @@ class BookError(Exception):
 
 
 def _read_toc(root: Path) -> dict[str, Any]:
-    return yaml.safe_load((root / "_toc.yml").read_text(encoding="utf-8"))
+    return {"parts": [], **yaml.safe_load((root / "_toc.yml").read_text(encoding="utf-8"))}
 
 
 def _source(root: Path, page: str) -> Path | None:

@@ -61,7 +61,8 @@ def describe_images(app: Sphinx, doctree: nodes.document) -> None:
         ]
         # A cell tagged `remove-output` has alt texts but no images.
         for image, text in zip(images, cell["cell_metadata"]["alt_texts"], strict=False):
-            image["alt"] = text
+            if text:  # otherwise the cell's own `mystnb.image.alt` stands
+                image["alt"] = text
 
 
 def keep_equations_as_written(app: Sphinx, doctree: nodes.document) -> None:

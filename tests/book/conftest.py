@@ -1,6 +1,9 @@
 """A tiny book made with the real toolchain, for tests that must change or break a book."""
 
+import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import nbformat
@@ -14,6 +17,7 @@ from book._ext.pages import ROOT
 class TinyBook:
     def __init__(self, root: Path):
         self.root = root
+        self.site = root / "_build" / "html"
         self.names: list[str] = []
         for folder in ["book/_ext", "book/_static"]:
             shutil.copytree(ROOT / folder, root / folder)
@@ -37,9 +41,25 @@ class TinyBook:
         if name not in self.names:
             self.names.append(name)
         chapters = [{"file": f"book/{other}"} for other in self.names[1:]]
-        toc = {"root": f"book/{self.names[0]}", "parts": [{"chapters": chapters}]}
-        self.write("_toc.yml", yaml.safe_dump({"format": "jb-book", **toc}))
+        toc = {"format": "jb-book", "root": f"book/{self.names[0]}"}
+        if chapters:
+            toc["parts"] = [{"chapters": chapters}]
+        self.write("_toc.yml", yaml.safe_dump(toc))
         return self.root / "book" / f"{name}.ipynb"
+
+    def build(self, *arguments, fails=False, **variables):
+        """Run the build as an author does, and return all that it printed."""
+        environment = {k: v for k, v in os.environ.items() if not k.startswith("GITHUB_")}
+        result = subprocess.run(
+            [sys.executable, "-m", "book._ext.build", *arguments],
+            cwd=self.root,
+            env=environment | variables,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+        )
+        assert bool(result.returncode) == fails, result.stdout
+        return result.stdout
 
 
 @pytest.fixture(scope="session")

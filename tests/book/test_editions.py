@@ -1,0 +1,79 @@
+"""What the site and the downloads make of a notebook, with an address and without."""
+
+import pytest
+from bs4 import BeautifulSoup
+
+from book._ext.address import Address
+from book._ext.editions import for_download
+from book._ext.pages import code_cells, read_notebook
+from book._ext.setup_cell import TEMPLATE
+
+PROSE = r"""# One
+
+See [the second page](two.ipynb#3-a-heading), but not `x[0](two.ipynb)`.
+
+$$
+\begin{aligned} a &= b \\ c &= d \end{aligned} \tag{1}
+$$
+"""
+OUTPUTS = r"""
+from IPython.display import HTML, SVG, display
+from ipywidgets import FloatSlider
+
+picture = SVG('<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>')
+display(picture, metadata={"image/svg+xml": {"alt": "An empty square"}})
+display(HTML(r'<p id="typed">$x$ \(y\) $$z$$</p>'), FloatSlider())
+"""
+
+
+@pytest.fixture(scope="module")
+def published(make_book):
+    book = make_book()
+    book.page("one", OUTPUTS, prose=PROSE)
+    book.page("two", prose="# Two\n\n## 3. A heading")
+    book.build(GITHUB_REPOSITORY="owner/name")
+    return book.site
+
+
+def parse(site, name):
+    return BeautifulSoup((site / "book" / f"{name}.html").read_bytes(), "html.parser")
+
+
+def test_the_colab_button_opens_a_notebook_that_knows_the_address(published):
+    button = parse(published, "one").find("a", string="Open in Colab")
+    assert button["href"] == Address("https://github.com/owner/name").colab("one")
+    setup = code_cells(read_notebook(published / "notebooks" / "one.ipynb"))[0]
+    assert 'REPOSITORY = "https://github.com/owner/name"' in setup.source
+
+
+def test_a_page_without_code_has_no_buttons(published):
+    assert not parse(published, "two").select(".notebook-links")
+
+
+def test_a_download_links_to_the_sections_of_the_site(published):
+    section = parse(published, "two").select_one("article section section")["id"]
+    prose = read_notebook(published / "notebooks" / "one.ipynb").cells[0].source
+    assert f"(https://owner.github.io/name/book/two.html#{section})" in prose
+    assert "`x[0](two.ipynb)`" in prose
+
+
+def test_without_an_address_a_download_has_no_dead_link(book):
+    path = book.page("one", "pass", prose="[Two](two.ipynb) and [the API](api.md)")
+    notebook = for_download(path, None, lambda page, anchor: anchor)
+    assert notebook.cells[0].source == "[Two](two.ipynb) and the API"
+    assert "https://" not in notebook.cells[1].source
+
+
+def test_without_an_address_the_setup_cell_says_how_to_install(book):
+    book.page("one", TEMPLATE.replace("<url>", "").replace('"attnbook"', '"not_installed"'))
+    assert "AssertionError: First run `pip install .`" in book.build("--text", fails=True)
+
+
+def test_outputs_need_no_kernel_and_stay_as_written(published, page):
+    page.goto((published / "book" / "one.html").as_uri())
+    page.evaluate("MathJax.startup.promise.then(() => {})")
+    assert page.locator("article mjx-container").count() == 1
+    assert page.locator("mjx-merror").count() == 0
+    assert page.inner_text("#typed") == r"$x$ \(y\) $$z$$"
+    assert page.get_attribute(".cell_output img", "alt") == "An empty square"
+    assert page.is_visible(".needs-kernel")

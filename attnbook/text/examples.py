@@ -2,6 +2,10 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import compress
+
+from .._checks import check_number
+from ._split import hold_out
 
 
 @dataclass(frozen=True, repr=False)
@@ -10,6 +14,15 @@ class Examples:
 
     texts: list[str]
     labels: list[str]
+
+    def split(self, fraction: float = 0.1, seed: int = 0) -> tuple["Examples", "Examples"]:
+        """Hold out a random `fraction` of every class. Returns the rest, then the held-out part."""
+        held = hold_out(self.labels, check_number("fraction", fraction, "(0, 1)"), seed)
+        rest, part = (
+            Examples(list(compress(self.texts, chosen)), list(compress(self.labels, chosen)))
+            for chosen in (~held, held)
+        )
+        return rest, part
 
     def __len__(self) -> int:
         return len(self.texts)

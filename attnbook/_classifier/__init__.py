@@ -1,0 +1,1 @@
+"""The scikit-learn estimator that puts the rest of the package to work."""

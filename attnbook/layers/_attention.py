@@ -1,0 +1,39 @@
+"""Attention pooling (Zhou et al. 2016)."""
+
+from typing import NamedTuple
+
+import torch
+from jaxtyping import Bool, Float
+from torch import Tensor, nn
+
+
+def masked_softmax(
+    scores: Float[Tensor, "B T *D"], mask: Bool[Tensor, "B T"]
+) -> Float[Tensor, "B T *D"]:
+    """Softmax over the real tokens. Padding gets 0, and so does all of an empty text."""
+    is_real = mask.view(*mask.shape, *[1] * (scores.ndim - 2))
+    # Not -inf, which would turn an empty text into NaN; not -1e9, which overflows float16.
+    lowest = torch.finfo(scores.dtype).min
+    return torch.where(is_real, scores, lowest).softmax(dim=1) * is_real
+
+
+class Attended(NamedTuple):
+    """What `AttentionPooling` returns: r, α and the scores that α was made from."""
+
+    pooled: Float[Tensor, "B D"]
+    weights: Float[Tensor, "B T"]
+    scores: Float[Tensor, "B T"]
+
+
+class AttentionPooling(nn.Module):
+    """A weighted mean of the tokens' features, with weights from one learned vector w."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.w = nn.Parameter(torch.empty(size).uniform_(-0.1, 0.1))
+
+    def forward(self, H: Float[Tensor, "B T D"], mask: Bool[Tensor, "B T"]) -> Attended:
+        scores = torch.tanh(H) @ self.w
+        alpha = masked_softmax(scores, mask)
+        r = (alpha[:, :, None] * H).sum(dim=1)
+        return Attended(pooled=r, weights=alpha, scores=scores)

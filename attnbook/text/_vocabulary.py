@@ -1,0 +1,71 @@
+"""Numbers for tokens, and for pairs of neighbouring tokens."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import chain
+
+import numpy as np
+from jaxtyping import Int
+
+PAD, UNKNOWN = 0, 1
+
+
+class Vocabulary:
+    """A numbered list of tokens. Number 0 is padding and 1 is any token that is not listed.
+
+    Attributes:
+        tokens: The token of every number, starting with "[pad]" and "[unk]".
+    """
+
+    def __init__(self, words: Iterable[str]) -> None:
+        # The tokenizer splits off brackets, so no text can contain these two.
+        self.tokens = ["[pad]", "[unk]", *words]
+        self._ids = {token: number for number, token in enumerate(self.tokens)}
+
+    @classmethod
+    def count(cls, texts: Iterable[Sequence[str]], max_size: int | None = None) -> "Vocabulary":
+        """List the `max_size` commonest tokens of tokenized texts, the commonest first."""
+        counts = Counter(chain.from_iterable(texts))
+        return cls(token for token, _ in counts.most_common(max_size))
+
+    def encode(self, tokens: Iterable[str]) -> list[int]:
+        """The number of each token."""
+        if isinstance(tokens, str):
+            raise TypeError("encode takes a list of tokens: call tokenize(text) first.")
+        return [self._ids.get(token, UNKNOWN) for token in tokens]
+
+    def __contains__(self, token: str) -> bool:
+        return token in self._ids
+
+    def __len__(self) -> int:
+        return len(self.tokens)
+
+    def __repr__(self) -> str:
+        return f"Vocabulary({len(self):,} tokens)"
+
+
+class Pairs:
+    """Numbers each (previous token, token) pair, with 0 and 1 reserved as in `Vocabulary`."""
+
+    def __init__(self, keys: Int[np.ndarray, " pairs"]) -> None:
+        self.keys = keys
+
+    @classmethod
+    def count(cls, texts: Sequence[Int[np.ndarray, " _T"]]) -> "Pairs":
+        keys = np.concatenate([[PAD, UNKNOWN], *map(_pair_keys, texts)])
+        return cls(np.unique(keys))
+
+    def encode(self, ids: Int[np.ndarray, "*B T"]) -> Int[np.ndarray, "*B T"]:
+        keys = _pair_keys(ids)
+        places = np.searchsorted(self.keys, keys).clip(max=len(self) - 1)
+        return np.where(self.keys[places] == keys, places, UNKNOWN)
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+
+def _pair_keys(ids: Int[np.ndarray, "*B T"]) -> Int[np.ndarray, "*B T"]:
+    previous = np.zeros_like(ids)  # padding stands for the start of the text
+    previous[..., 1:] = ids[..., :-1]
+    is_known = (ids > UNKNOWN) & (previous != UNKNOWN)
+    return np.where(is_known, (previous << 32) | ids, UNKNOWN)

@@ -1,0 +1,41 @@
+"""Pretrained word vectors, from a file, from huggingface.co or from an object."""
+
+import os
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from ._file import read_rows
+from ._hub import read_token_table
+from ._table import Vectors, select_words
+
+__all__ = ["Vectors", "load_vectors"]
+
+
+def load_vectors(source: Any, needed: Collection[str] = ()) -> Vectors:
+    """Load pretrained vectors.
+
+    Args:
+        source: The path of a GloVe or word2vec text file; "hf:" and the name or folder of a
+            BERT-style model; or an object with `stoi` and `vectors`, such as torchtext's.
+        needed: Of a file or object, only the first 50,000 rows and these tokens are kept.
+    """
+    if isinstance(source, Vectors):
+        return source
+    if isinstance(source, str) and source.startswith("hf:"):
+        return read_token_table(source.removeprefix("hf:"))
+    if isinstance(source, str | os.PathLike):
+        return select_words(read_rows(Path(source).expanduser()), needed)
+    if not (hasattr(source, "stoi") and hasattr(source, "vectors")):
+        raise TypeError(
+            "vectors must be a text file's path, 'hf:<model name>', or an object with `stoi` and "
+            f"`vectors`; got {type(source).__name__}."
+        )
+    table = None if source.vectors is None else torch.as_tensor(source.vectors).detach()
+    rows = sorted(source.stoi.items(), key=lambda item: item[1])
+    if table is None or table.ndim != 2 or not rows or rows[0][1] < 0 or rows[-1][1] >= len(table):
+        raise ValueError("`vectors` must be a matrix with a row for every number in `stoi`.")
+    matrix = table.float().cpu().numpy()
+    return select_words(((word, matrix[row].copy) for word, row in rows), needed)

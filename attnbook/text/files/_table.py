@@ -1,0 +1,41 @@
+"""What every format is parsed into, and how much of it is accepted."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+MAX_BYTES = 200_000_000
+MAX_ROWS = 2_000_000
+MAX_CELLS = 20_000_000
+
+
+class Unreadable(Exception):
+    """Why a file is refused. `read_examples` adds the file's name."""
+
+
+class Unusable(str):
+    """A cell without a plain value: the complaint to make if its column is chosen."""
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+    def cell(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
+
+    def filled(self) -> int:
+        return sum(1 for cell in self.cells if cell.strip())
+
+
+@dataclass
+class Table:
+    rows: list[Row]  # blank ones are left out
+    names: list[str] | None = None  # None until it is known; [] if there is no header
+    delimiter: str | None = None  # only in delimited text can a cell slip into the next column
+    notes: list[str] = field(default_factory=list)  # what the user is warned of
+
+
+def check_size(rows: int, cells: int) -> None:
+    for count, limit, unit in (rows, MAX_ROWS, "rows"), (cells, MAX_CELLS, "cells"):
+        if count > limit:
+            raise Unreadable(f"it is over the limit of {limit:,} {unit}. Split it.")

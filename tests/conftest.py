@@ -11,6 +11,14 @@ from urllib.parse import urlsplit
 
 import pytest
 from hypothesis import settings
+from jaxtyping import install_import_hook
+
+# Checks every annotated shape; the numeric tower lets an int stand for a float. It has to come
+# before the first import of attnbook.
+install_import_hook(
+    ["attnbook.layers", "attnbook.models"],
+    "beartype.beartype(conf=beartype.BeartypeConf(is_pep484_tower=True))",
+)
 
 ROOT = Path(__file__).parent.parent
 SUB_PATH = "/some/where/"

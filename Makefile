@@ -1,6 +1,7 @@
 # PYTHON makes the environment. PAGES narrows `draft` and `colab-check`, as in PAGES="03 clinic".
 # On Linux, TORCH_INDEX=https://download.pytorch.org/whl/cpu saves several GB of CUDA libraries.
 PYTHON ?= python3
+COLAB_ENV ?= _build/colab
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
@@ -34,7 +35,7 @@ results: install
 	$(BIN)/python -m experiments.run
 
 colab-check: install
-	$(BIN)/python -m book._ext.colab_check $(PAGES)
+	$(BIN)/python -m book._ext.colab_check --environment $(COLAB_ENV) $(PAGES)
 
 install: $(INSTALLED)
 

@@ -69,6 +69,7 @@ sphinx:
     autodoc_inherit_docstrings: false
     autodoc_member_order: bysource
     autodoc_preserve_defaults: true
+    napoleon_attr_annotations: false
     napoleon_use_ivar: true
     python_maximum_signature_line_length: 80
     python_use_unqualified_type_names: true

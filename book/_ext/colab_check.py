@@ -12,9 +12,10 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from .address import Address
+from .editions import for_download
 from .kernel import Run, run_notebook
 from .pages import ROOT, BookError, code_cells, notebook_paths, read_notebook
-from .setup_cell import write_setup
 
 REQUIREMENTS = Path(__file__).with_name("colab-requirements.txt")
 
@@ -55,8 +56,7 @@ def _prepare(environment: Path) -> Path:
 
 
 def _check(path: Path, python: Path, url: str) -> Run:
-    notebook = read_notebook(path)
-    write_setup(notebook, url)
+    notebook = for_download(path, Address(url), lambda page, anchor: anchor)
     before = _installed(python)
     try:
         run = run_notebook(notebook, python=str(python), variables={"PYTHONPATH": ""}, strict=False)

@@ -111,9 +111,11 @@ def write_downloads(app: Sphinx, error: Exception | None) -> None:
         nbformat.write(editions.for_download(path, _address(app), section_id), folder / path.name)
 
 
-def show_forward(app: Sphinx, what: str, name: str, *_: Any) -> bool | None:
-    """A layer's `forward` belongs in the API reference for its shapes, docstring or not."""
-    return False if name == "forward" else None
+def is_left_out_of_api(app: Sphinx, what: str, name: str, member: Any, *_: Any) -> bool | None:
+    """Show a layer's `forward` for its shapes, docstring or not, and hide named tuples' filler."""
+    if name == "forward":
+        return False
+    return str(member.__doc__).startswith("Alias for field number") or None
 
 
 def setup(app: Sphinx) -> None:
@@ -124,6 +126,6 @@ def setup(app: Sphinx) -> None:
     app.connect("doctree-read", describe_images)
     app.connect("doctree-read", keep_equations_as_written)
     app.connect("doctree-read", add_notebook_links)
-    app.connect("autodoc-skip-member", show_forward)
+    app.connect("autodoc-skip-member", is_left_out_of_api)
     app.connect("html-page-context", adjust_page, priority=900)
     app.connect("build-finished", write_downloads)

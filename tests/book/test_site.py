@@ -1,0 +1,128 @@
+"""The built book in a browser, below a sub-path.
+
+The `page` fixture fails a test whose page throws an error or asks another host for anything.
+"""
+
+import re
+from functools import cache
+from urllib.parse import unquote, urljoin, urlsplit
+
+import pytest
+from bs4 import BeautifulSoup
+from playwright.sync_api import expect
+
+from book._ext.address import find_address
+from book._ext.pages import ROOT, code_cells, notebook_paths, page_paths, read_notebook
+
+PAGES = [path.stem for path in page_paths(ROOT)]
+NOTEBOOKS = [path.stem for path in notebook_paths(ROOT)]
+PHONE = {"width": 390, "height": 844}
+LARGEST_PAGE_BYTES = 2_500_000
+DEBRIS = re.compile(
+    r"\d+%\|.*\||\dit/s|\ds/it\b"  # a progress bar
+    r"|<[\w.]+ (?:object )?at 0x[\da-f]+>|<Figure size |<Axes[:>]"  # an object's repr
+)
+
+
+@cache
+def parse(file):
+    return BeautifulSoup(file.read_bytes(), "html.parser")
+
+
+def open_unfolded(page, url):
+    """Open a page with its equations typeset and its hints and solutions showing."""
+    page.goto(url)
+    page.evaluate("async () => { await window.MathJax?.startup.promise; }")
+    page.eval_on_selector_all("article details", "all => all.forEach(one => one.open = true)")
+    page.wait_for_load_state("networkidle")
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_a_page_loads_whole_and_fits_a_phone(page, site, name):
+    missing = []
+    page.on("response", lambda reply: reply.status >= 400 and missing.append(reply.url))
+    open_unfolded(page, f"{site}book/{name}.html")
+    assert missing == []
+
+    # MathJax does not call an unknown macro an error: it prints the name in red.
+    bad_maths = "mjx-merror, mjx-assistive-mml mtext[mathcolor=red], .math:not(:has(mjx-container))"
+    assert page.locator("article").locator(bad_maths).all_text_contents() == []
+    assert DEBRIS.findall("\n".join(page.locator(".cell_output").all_inner_texts())) == []
+
+    page.set_viewport_size(PHONE)
+    expect(page.locator("html")).to_have_js_property("scrollWidth", PHONE["width"])
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_a_page_is_small_and_has_no_stderr_or_stray_dollars(site_folder, name):
+    file = site_folder / "book" / f"{name}.html"
+    assert file.stat().st_size < LARGEST_PAGE_BYTES
+    assert parse(file).select(".output.stderr") == []
+    prose = [p for p in parse(file).select("article p") if not p.find_parent(class_="cell_output")]
+    assert [text for p in prose for text in p.find_all(string=re.compile(r"\$\$"))] == []
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_every_image_has_alt_text(site_folder, name):
+    for image in parse(site_folder / "book" / f"{name}.html").select("article img"):
+        # Sphinx falls back on the file's name.
+        is_described = not re.fullmatch(r"\s*|\S+\.(png|svg|jpe?g)", image.get("alt", ""))
+        assert is_described, f"no alt text after: {image.find_previous('pre')}"
+
+
+@pytest.mark.parametrize("name", ["search", *(f"book/{name}" for name in PAGES)])
+def test_every_internal_link_and_anchor_exists(site_folder, name):
+    base, broken = "https://host/sub/path/", []
+    for element in parse(site_folder / f"{name}.html").select("[href], [src]"):
+        link = element.get("href", element.get("src"))
+        if urlsplit(link).scheme:
+            continue
+        url, _, anchor = unquote(urljoin(f"{base}{name}.html", link)).partition("#")
+        target = site_folder / url.partition("?")[0].removeprefix(base)
+        if not target.is_file() or (anchor and not parse(target).find(id=anchor)):
+            broken.append(link)
+    assert broken == []
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_colab_buttons_appear_only_when_the_address_is_known(site_folder, name):
+    address = find_address(ROOT)
+    colab = address and address.colab(name)
+    html = parse(site_folder / "book" / f"{name}.html")
+    buttons = html.select("a[href*='colab.research.google.com/github']")
+    assert [button["href"] for button in buttons] == ([colab] if colab else [])
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_a_download_has_the_chapters_code_and_no_outputs(site_folder, name):
+    download = code_cells(read_notebook(site_folder / "notebooks" / f"{name}.ipynb"))
+    committed = code_cells(read_notebook(ROOT / "book" / f"{name}.ipynb"))
+    assert [cell.source for cell in download[1:]] == [cell.source for cell in committed[1:]]
+    assert not any(cell.outputs for cell in download)
+
+
+def test_the_front_page_leads_to_a_notebook_download(page, site):
+    page.goto(site)
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download the notebook", exact=True).first.click()
+    assert download.value.suggested_filename == f"{PAGES[0]}.ipynb"
+    assert code_cells(read_notebook(download.value.path()))
+
+
+def test_search_finds_a_chapter(page, site):
+    page.goto(f"{site}book/{PAGES[0]}.html")
+    page.locator(".search-button__button:visible").first.click()
+    page.locator("input[type=search]:visible").fill("attention")
+    page.keyboard.press("Enter")
+    page.locator("ul.search a[href*='03-attention']").first.click()
+    expect(page).to_have_url(re.compile(re.escape(f"{site}book/03-attention.html")))
+
+
+def test_the_phone_menu_leads_to_another_page(page, site):
+    page.set_viewport_size(PHONE)
+    page.goto(f"{site}book/{PAGES[0]}.html")
+    link = page.locator(f".bd-links a[href='{PAGES[1]}.html']")
+    expect(link).not_to_be_in_viewport()
+    page.locator(".primary-toggle:visible").click()
+    link.click()
+    expect(page).to_have_url(f"{site}book/{PAGES[1]}.html")

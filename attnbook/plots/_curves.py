@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from ..training import History
 from ._labels import listed, literal, span, wrap
@@ -40,11 +40,11 @@ def curves(histories: History | Mapping[str, History], *, alt: str | None = None
     panels[0].set_ylim(bottom=0)
     if is_validated:
         panels[1].yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-        panels[1].yaxis.set_major_formatter(PercentFormatter(1))
+        panels[1].yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
         key.append((Line2D([], [], color=INK, **_RING), "best epoch"))
     if key:
         lines, names = zip(*key, strict=True)
-        columns = min(len(key), max(1, 66 // (max(map(span, names)) + 7)))
+        columns = min(len(key), max(1, (72 if is_validated else 60) // (max(map(span, names)) + 6)))
         plot.figure.legend(lines, names, loc="outside lower center", ncols=columns)
         plot.figure.set_figheight(2.8 + 0.25 * -(-len(key) // columns))
     return literal(plot)

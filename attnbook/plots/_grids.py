@@ -94,13 +94,13 @@ def _draw(
     longest_down, longest_across = (
         max(map(span, names)) * _LETTER * name_size for names in (down, across)
     )
-    left = 0.3 + longest_down + 0.25 * bool(row_title)
+    left = 0.35 + longest_down + 0.25 * bool(row_title)
     cell_width = min(max(0.8, min(longest_across + 0.1, 1.2)), (WIDE - left) / n_columns)
     cell_height = min(0.5, max(cell_width, 0.25 if n_rows <= 20 else 0), 7 / n_rows)
     is_upright = longest_across <= cell_width
     width = max(left + n_columns * cell_width, min(WIDE, 0.4 + 0.1 * span(title)), 2.6)
     heading = wrap(title, int(width * 10))
-    height = n_rows * cell_height + 0.25 + (0.17 if is_upright else longest_across)
+    height = n_rows * cell_height + 0.3 + (0.17 if is_upright else longest_across)
     height += 0.25 * (bool(column_title) + len(heading.splitlines()))
     plot = blank(alt, width, height)
     axes = plot.axes

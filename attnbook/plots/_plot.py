@@ -7,6 +7,7 @@ from typing import Any
 
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from PIL import Image
 
 from ._style import DPI, HouseAxes, HouseFigure, styled
@@ -63,7 +64,8 @@ def figure(alt: str, *, columns: int = 1, height: float = 3.0, **subplots_kwargs
 @styled
 def blank(alt: str, width: float, height: float, **options: Any) -> Plot:
     # Made without pyplot, which would keep the figure open and show it a second time.
-    sheet = HouseFigure(figsize=(width, height), layout="constrained")
+    layout = ConstrainedLayoutEngine(w_pad=0.08, h_pad=0.06, wspace=0.04)
+    sheet = HouseFigure(figsize=(width, height), layout=layout)
     FigureCanvasAgg(sheet)
     each: dict[str, Any] = options.pop("subplot_kw", {})
     if not {"projection", "polar"} & each.keys():

@@ -81,7 +81,7 @@ def intervals(
         raise ValueError("intervals needs at least one panel with a row.")
     columns = min(2, len(panels))
     tiers = -(-len(panels) // columns)
-    names, caption = [wrap(row, 26) for row in rows], wrap(label, 56)
+    names, caption = [wrap(row, 30) for row in rows], wrap(label, 56)
     plot = blank(
         alt or _describe(panels, label),
         NARROW if columns == 1 else WIDE,
@@ -124,7 +124,7 @@ def _describe(panels: Mapping[str, Mapping[str, Interval]], label: str) -> str:
 
 def _height(names: Iterable[str]) -> float:
     lines = [name.count("\n") + 1 for name in names]
-    return len(lines) * (0.11 + 0.17 * max(lines))
+    return len(lines) * (0.12 + 0.16 * max(lines))
 
 
 def _name_rows(axes: Axes, names: list[str]) -> None:

@@ -5,9 +5,10 @@ from functools import partial
 from typing import Any, TypeVar
 
 import seaborn
-from matplotlib import cycler, rc_context
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 from .._checks import check_choice
 from .._palette import COLOURS

@@ -1,0 +1,78 @@
+"""Whole models, from tokens to logits."""
+
+from ._drawing import Box, Diagram, Drawing
+
+
+def bilstm_attention() -> Diagram:
+    d = Drawing()
+    x = 210
+    tokens = d.grid(x, 22, ["not very good"], "neutral", 60)
+    embed = d.step(x, 100, "embedding", width=180)
+    read = d.step(x, 180, "BiLSTM", "features", 180)
+    d.down(tokens, embed, "ids  `[B,T]`")
+    d.down(embed, read, "$x$  `[B,T,E]`")
+
+    d.rectangle(Box(220, 375, 320, 238), "neutral", radius=16, shade=0.04, dashed=True)
+    d.note(368, 272, "attention", "end")
+    score = d.step(x, 310, "tanh, then dot with $w$", "query", 180)
+    softmax = d.step(x, 386, "softmax over $T$", "attention", 180)
+    pool = d.step(x, 462, "weighted sum", "features", 180)
+    d.down(read, score, concept="features")
+    d.text(x + 11, 226, "$H$  `[B,T,D]`", "features", anchor="start")
+    d.branch((x, 272), (86, 272), (86, pool.y), pool.left, concept="features")
+    d.down(score, softmax, "scores  `[B,T]`", "query")
+    d.down(softmax, pool, "$α$  `[B,T]`", "attention")
+
+    squash = d.step(x, 556, "tanh, dropout", width=180)
+    classify = d.step(x, 620, "linear", width=180)
+    d.down(pool, squash, concept="features")
+    d.text(x + 11, 514, "$r$  `[B,D]`", "features", anchor="start")
+    d.down(squash, classify)
+    d.down(classify, d.cell(x, 683, "logits  `[B,K]`", width=180))
+    return d.finish(
+        704,
+        "BiLSTM-Attention. The ids of “not very good”, B by T, are embedded, B by T by E. A BiLSTM "
+        "gives the features H, B by T by D. Attention scores each token by the dot product of "
+        "tanh of H with w, takes a softmax over T to get the weights α, and sums H with those "
+        "weights to get r, B by D. tanh, dropout and a linear layer give the logits, B by K.",
+    )
+
+
+def aga() -> Diagram:
+    d = Drawing()
+    x, right = 130, 320
+    tokens = d.grid(225, 22, ["not very good"], "neutral", 60)
+    embed = d.step(x, 134, "embedding", width=160)
+    count = d.step(right, 134, "TCoL", "statistics", 160)
+    d.line(tokens.bottom, (225, 80))
+    d.text(236, 58, "ids  `[B,T]`", anchor="start")
+    for step in embed, count:
+        d.branch((225, 80), (step.x, 80), step.top)
+    d.note(x - 10, 100, "semantic", "end")
+    d.note(right + 10, 100, "statistical")
+    read = d.step(x, 212, "BiLSTM or CNN", "features", 160)
+    d.down(embed, read, "$x$  `[B,T,E]`")
+
+    gate = d.step(225, 308, "AdaGate\n$ReLU(H^C) + Valve(σ(H^C), ε) ⊙ H^ζ$", "gate", 350)
+    d.down(read, gate, "$C$  `[B,T,D]`", "features")
+    d.down(count, gate, "$ζ / V$\n`[B,T,K]`", "statistics")
+    softmax = d.step(225, 398, "softmax over $T$", "attention", 200)
+    pool = d.step(225, 478, "weighted sum  $Σ_t α_t ⊙ C_t$", "features", 230)
+    d.down(gate, softmax, "$H^O$  `[B,T,D]`", "query")
+    d.down(softmax, pool, "$α$  `[B,T,D]`", "attention")
+    d.branch((x, 254), (20, 254), (20, pool.y), pool.left, concept="features")
+    d.text(36, 420, "$C$", "features")
+
+    dropout = d.step(225, 558, "Leaky Dropout", "gate", 200)
+    classify = d.step(225, 622, "linear", width=200)
+    d.down(pool, dropout, "$s$  `[B,D]`", "features")
+    d.down(dropout, classify)
+    d.down(classify, d.cell(225, 685, "logits  `[B,K]`", width=200))
+    return d.finish(
+        706,
+        "The AGA network. The token ids go down two branches. The semantic branch embeds them, and "
+        "a BiLSTM or a CNN gives the features C, B by T by D. The statistical branch looks up "
+        "their TCoL counts, ζ over V, B by T by K. AdaGate fuses the two into H O, and a softmax "
+        "over T gives the weights α, one for each token and feature. The sum of C with those "
+        "weights is s, B by D. Leaky Dropout and a linear layer give the logits, B by K.",
+    )

@@ -1,0 +1,84 @@
+// Labelled native controls. Each is { el, show(state) }, and reports changes through `set`.
+import { h } from "./dom.js";
+
+/** A slider for the trait `name`, over a range or over a list of `stops`. */
+export function slider(set, name, { label, concept = "neutral", format = String, ...range }) {
+  const { stops, min = 0, max = stops.length - 1, step = 1 } = range;
+  const distance = (index, value) => Math.abs(stops[index] - value);
+  const nearest = (value) =>
+    stops.reduce((best, _, i) => (distance(i, value) < distance(best, value) ? i : best), 0);
+  const oninput = () => set({ [name]: stops ? stops[input.value] : input.valueAsNumber });
+  const input = h("input", { type: "range", min, max, step, oninput });
+  // The input announces the value itself.
+  const reading = h("span.reading", { "aria-hidden": true });
+  return {
+    input,
+    el: h(`label.slider.${concept}`, {}, h("span.name", {}, label), input, reading),
+    show({ [name]: value }) {
+      input.value = stops ? nearest(value) : value;
+      input.style.setProperty("--filled", (input.value - min) / (input.max - min || 1));
+      input.setAttribute("aria-valuetext", format(value));
+      reading.textContent = format(value);
+    },
+  };
+}
+
+export function epsilonSlider(set) {
+  const label = ["Valve width ", h("var.tinted", {}, "ε")];
+  const format = (epsilon) => epsilon.toFixed(3);
+  return slider(set, "epsilon", { label, concept: "gate", max: 0.5, step: 0.005, format });
+}
+
+/** Radio buttons for `options`, a list of [value, label]. */
+export function choice(set, name, label, options) {
+  const inputs = options.map(([value]) =>
+    h("input", { type: "radio", name, onchange: () => set({ [name]: value }) }),
+  );
+  const labels = options.map(([, text], i) => h("label", {}, inputs[i], h("span", {}, text)));
+  return {
+    el: h(
+      "div.choice",
+      { role: "radiogroup", "aria-label": label },
+      h("span.name", {}, label),
+      h("span.segments", {}, labels),
+    ),
+    show: (state) => inputs.forEach((input, i) => (input.checked = options[i][0] === state[name])),
+  };
+}
+
+export function toggle(set, name, label) {
+  const input = h("input", { type: "checkbox", onchange: () => set({ [name]: input.checked }) });
+  return {
+    el: h("label.toggle", {}, input, h("span.name", {}, label)),
+    show: (state) => (input.checked = state[name]),
+  };
+}
+
+/** Show a text without moving the caret of someone who has just typed it. */
+export function showText(input, text) {
+  if (input.value !== text) input.value = text;
+}
+
+export function textBox(set, name, label, rows = 2) {
+  const oninput = () => set({ [name]: input.value });
+  const input = h("textarea", { rows, dir: "auto", spellcheck: "false", oninput });
+  return {
+    el: h("label.text-box", {}, h("span.name", {}, label), input),
+    show: (state) => showText(input, state[name]),
+  };
+}
+
+/** Buttons for `options`, a list of [label, the traits that it sets]. */
+export function presets(set, label, options) {
+  const buttons = options.map(([text, changes]) =>
+    h("button.preset", { type: "button", onclick: () => set(changes) }, text || "(empty)"),
+  );
+  const holds = (state, changes) =>
+    Object.keys(changes).every((key) => JSON.stringify(state[key]) === JSON.stringify(changes[key]));
+  const name = h("span.name", {}, label);
+  return {
+    el: options.length > 0 && h("div.presets", { role: "group", "aria-label": label }, name, buttons),
+    show: (state) =>
+      buttons.forEach((button, i) => button.setAttribute("aria-pressed", holds(state, options[i][1]))),
+  };
+}

@@ -1,0 +1,51 @@
+// The workbench's editable list of labelled texts.
+import { showText } from "./controls.js";
+import { h } from "./dom.js";
+
+export function corpusEditor(set, { classes, maxTexts }) {
+  let state;
+  const rows = [];
+  const list = h("div.corpus", { role: "radiogroup", "aria-label": "Text to look up" });
+
+  function makeRow(i) {
+    const name = `text ${i + 1}`;
+    const edit = () =>
+      set({ corpus: state.corpus.map((old, j) => (j === i ? [text.value, classes[label.selectedIndex]] : old)) });
+    function remove() {
+      const selected = Math.min(state.selected - (i < state.selected), rows.length - 2);
+      set({ corpus: state.corpus.filter((_, j) => j !== i), selected });
+      if (i === rows.length - 1) rows[i - 1].text.focus();
+    }
+    const radio = h("input", { type: "radio", name: "text", "aria-label": `Look up ${name}`, onchange: () => set({ selected: i }) });
+    const text = h("input", { type: "text", dir: "auto", spellcheck: "false", "aria-label": `Text ${i + 1}`, oninput: edit });
+    const label = h("select", { "aria-label": `Label of ${name}`, onchange: edit }, classes.map((c) => h("option", {}, c)));
+    const button = h("button.quiet", { type: "button", "aria-label": `Remove ${name}`, onclick: remove }, "×");
+    return { el: h("div.entry", {}, radio, text, label, button), radio, text, label, button };
+  }
+
+  function append() {
+    set({ corpus: [...state.corpus, ["", classes[0]]], selected: state.corpus.length });
+    queueMicrotask(() => rows.at(-1).text.focus()); // after the drawing that makes the row
+  }
+  const addButton = h("button.quiet", { type: "button", onclick: append }, "Add a text");
+
+  function show(newState) {
+    state = newState;
+    const { corpus, selected } = state;
+    // Rows are kept, not rebuilt, so that typing keeps its focus.
+    while (rows.length > corpus.length) rows.pop().el.remove();
+    while (rows.length < corpus.length) {
+      rows.push(makeRow(rows.length));
+      list.append(rows.at(-1).el);
+    }
+    rows.forEach((row, i) => {
+      showText(row.text, corpus[i][0]);
+      row.label.selectedIndex = classes.indexOf(corpus[i][1]);
+      row.radio.checked = i === Math.min(selected, corpus.length - 1);
+      row.el.classList.toggle("picked", row.radio.checked);
+      row.button.disabled = corpus.length === 1;
+    });
+    addButton.disabled = corpus.length >= maxTexts;
+  }
+  return { el: [list, addButton], show };
+}

@@ -1,0 +1,37 @@
+// attnbook.text.TCoL, for a corpus that is small enough to count at every keystroke.
+import { add, largest, sum, zeros } from "./maths.js";
+import { logRatio, tokenize } from "./text.js";
+
+export function count(corpus, { classes, pattern, smoothing }) {
+  const texts = corpus.map(([text, label]) => ({ tokens: tokenize(text, pattern), k: classes.indexOf(label) }));
+  const table = new Map();
+  const totals = zeros(classes.length);
+  for (const text of texts) {
+    text.repeats = new Map();
+    for (const token of text.tokens) {
+      if (!table.has(token)) table.set(token, zeros(classes.length));
+      table.get(token)[text.k] += 1;
+      totals[text.k] += 1;
+      text.repeats.set(token, (text.repeats.get(token) ?? 0) + 1);
+    }
+  }
+  const sizes = totals.map((total) => Math.max(total, 1));
+  const prior = sizes.map((size) => size / sum(sizes));
+  const V = table.size + 2; // padding and the unknown token have rows too
+
+  /** A word's statistics, without the counts of the text `leftOut` if there is one. */
+  function lookUp(word, leftOut) {
+    const own = leftOut?.repeats.get(word) ?? 0;
+    const zeta = table.get(word).map((n, k) => (k === leftOut?.k ? n - own : n));
+    return { zeta, overV: zeta.map((n) => n / V), ratio: logRatio(zeta, prior, smoothing) };
+  }
+
+  /** The class with the largest sum of log-ratios, or -1 for a tie. */
+  function vote(text, leaveOneOut) {
+    const ratios = text.tokens.map((token) => lookUp(token, leaveOneOut ? text : undefined).ratio);
+    const sums = ratios.reduce(add, zeros(classes.length));
+    const leaders = [...sums.keys()].filter((k) => largest(sums) - sums[k] < 1e-9);
+    return { sums, winner: leaders.length === 1 ? leaders[0] : -1 };
+  }
+  return { texts, table, V, lookUp, vote };
+}

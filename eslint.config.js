@@ -1,0 +1,33 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+// attnbook/widgets/_bundle.py joins the modules, and knows only these forms.
+const bundling = [
+  "ImportDefaultSpecifier",
+  "ImportNamespaceSpecifier",
+  "ExportDefaultDeclaration",
+  "ExportAllDeclaration",
+  "ExportNamedDeclaration[declaration=null]",
+].map((selector) => ({
+  selector,
+  message: 'Use `import { a } from "./b.js"`, `export function` and `export const`.',
+}));
+
+const parsing = ["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({
+  property,
+  message: "A reader's text must never be parsed: build elements with dom.js.",
+}));
+
+export default [
+  js.configs.recommended,
+  {
+    languageOptions: { globals: globals.browser },
+    rules: {
+      eqeqeq: "error",
+      "no-var": "error",
+      "prefer-const": "error",
+      "no-restricted-properties": ["error", ...parsing],
+      "no-restricted-syntax": ["error", ...bundling],
+    },
+  },
+];

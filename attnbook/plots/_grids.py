@@ -87,7 +87,8 @@ def _draw(
 ) -> Plot:
     title, row_title, column_title = titles
     (n_rows, n_columns), colour = grid.shape, colour_of(concept)
-    down, across = ([wrap(name, 22, lines=1) for name in names] for names in (rows, columns))
+    down = [wrap(name, 26, lines=2 if max(grid.shape) <= 8 else 1) for name in rows]
+    across = [wrap(name, 26, lines=1) for name in columns]
 
     # The figure is as large as its cells and names need, in inches, so small grids stay small.
     name_size = SMALL if max(grid.shape) <= 12 else 8

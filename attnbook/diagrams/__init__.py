@@ -16,6 +16,7 @@ _DRAW = {
     "bilstm-attention": _networks.bilstm_attention,
     "adagate": _gates.adagate,
     "aga": _networks.aga,
+    "tcol-bilstm": _networks.tcol_bilstm,
     "qkv": _attention.qkv,
 }
 

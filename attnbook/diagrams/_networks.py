@@ -76,3 +76,53 @@ def aga() -> Diagram:
         "over T gives the weights α, one for each token and feature. The sum of C with those "
         "weights is s, B by D. Leaky Dropout and a linear layer give the logits, B by K.",
     )
+
+
+def tcol_bilstm() -> Diagram:
+    d = Drawing()
+    x, right = 96, 300
+    tokens = d.grid(198, 22, ["not very good"], "neutral", 60)
+    embed = d.step(x, 130, "embedding", width=180)
+    count = d.step(right, 139, "TCoL of word and pair\nlog-ratios, log counts", "statistics", 180)
+    d.line(tokens.bottom, (198, 80))
+    d.text(209, 58, "ids  `[B,T]`", anchor="start")
+    for step in embed, count:
+        d.branch((198, 80), (step.x, 80), step.top)
+
+    join = d.step(x, 216, "concatenate", width=180)
+    read = d.step(x, 282, "BiLSTM", "features", 180)
+    attend = d.step(x, 410, "attention", "attention", 180)
+    classify = d.step(x, 490, "tanh, dropout, linear", width=180)
+    d.down(embed, join, "`[B,T,E]`")
+    d.down(join, read)
+    d.down(read, attend, concept="features")
+    d.text(x + 11, 324, "$H$  `[B,T,D]`", "features", anchor="start")
+    d.down(attend, classify, "$r$  `[B,D]`", "features")
+
+    trust = d.step(right, 352, "trust\nlinear, then σ", "gate", 130)
+    vote = d.step(326, 490, "vote\n$Σ$ trust × log-ratio / $√T$", "statistics", 220)
+    d.down(count, trust, concept="statistics")
+    d.note(right + 11, 188, "`[B,T,2K+2]`")
+    d.note(right + 11, 290, "log counts")
+    d.branch((right, join.y), join.right, concept="statistics")
+    d.branch((right, join.y), (416, join.y), (416, vote.top[1]), concept="statistics")
+    d.note(405, 440, "log-ratios", "end")
+    d.branch((x, trust.y), trust.left, concept="features")
+    d.down(trust, vote, concept="gate")
+    d.note(right - 11, 420, "`[B,T,2]`", "end")
+
+    total = d.operator(211, 572, "+")
+    d.arrow(classify.bottom, (x, total.y), total.left)
+    d.arrow(vote.bottom, (vote.x, total.y), total.right, concept="statistics")
+    for step in classify, vote:
+        d.note(step.x + 11, 542, "`[B,K]`")
+    d.down(total, d.cell(total.x, 632, "logits  `[B,K]`", width=180))
+    return d.finish(
+        654,
+        "TCoL-BiLSTM. Each token’s embedding is concatenated with 2K + 2 statistics: the "
+        "log-ratios and the log count of the word, and of the pair that ends with it. A BiLSTM "
+        "gives H, attention pools it into r, and tanh, dropout and a linear layer give K scores. "
+        "On a direct path, H and the log counts give a trust between 0 and 1 for each word and "
+        "each pair. The log-ratios, weighted by their trust, are summed and divided by the square "
+        "root of the text’s length. This vote is added to the scores to give the logits.",
+    )

@@ -20,7 +20,7 @@ __all__ = ["History", "predict_logits", "train"]
 # The running average of the weights is updated this often, and so remembers about one epoch.
 _AVERAGES_PER_EPOCH = 8
 _AVERAGE_DECAY = 0.9
-_LABEL_SMOOTHING = 0.0
+_LABEL_SMOOTHING = 0.1
 _PREDICTION_BATCH = 256
 
 
@@ -49,7 +49,7 @@ def train(
 ) -> History:
     """Train with Adam, and leave the model in eval mode with its best epoch's weights.
 
-    What is validated and kept is a running average of the weights, which is steadier than the
+    The loss uses label smoothing of 0.1. What is validated and kept is a running average of the weights, which is steadier than the
     weights themselves. Without `validation`, the last epoch counts as the best. An interrupt
     after the first epoch ends training early and keeps the best epoch so far.
 

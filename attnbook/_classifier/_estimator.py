@@ -58,7 +58,8 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         c: For AGA: Leaky Dropout's c. `math.inf` gives ordinary dropout.
         tcol_scale: For AGA: "zeta/V" or "log-ratio".
         leave_one_out: Whether each training text's own tokens are taken out of its TCoL.
-        freeze_vectors: With False, each training word also learns a correction to its vector.
+        tuned_words: With `vectors`, this many of the commonest tokens also learn a correction to
+            theirs. 0 freezes the vectors, and `max_vocabulary` fine-tunes them all.
         max_tokens: Longer texts are truncated, with a warning. At most 10,000.
         max_vocabulary: Only this many of the commonest tokens get an embedding and TCoL.
 
@@ -94,7 +95,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         c: float = 10.0,
         tcol_scale: str = "zeta/V",
         leave_one_out: bool = True,
-        freeze_vectors: bool = True,
+        tuned_words: int = 200,
         max_tokens: int = 1000,
         max_vocabulary: int = 100_000,
     ) -> None:
@@ -118,7 +119,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         self.c = c
         self.tcol_scale = tcol_scale
         self.leave_one_out = leave_one_out
-        self.freeze_vectors = freeze_vectors
+        self.tuned_words = tuned_words
         self.max_tokens = max_tokens
         self.max_vocabulary = max_vocabulary
 
@@ -269,8 +270,8 @@ def _schedule(settings: Settings, n_texts: int, *, validated: bool) -> tuple[int
         return settings.epochs, None
     steps = math.ceil(n_texts / settings.batch_size)
     if not validated:
-        return max(10, min(60, math.ceil(300 / steps))), None
-    return 100, max(3, min(30, math.ceil(150 / steps)))
+        return max(8, min(60, math.ceil(500 / steps))), None
+    return 100, max(3, min(30, math.ceil(400 / steps)))
 
 
 @contextmanager

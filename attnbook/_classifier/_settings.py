@@ -37,7 +37,7 @@ class Settings:
     c: float
     tcol_scale: str
     leave_one_out: bool
-    freeze_vectors: bool
+    tuned_words: int
     max_tokens: int
     max_vocabulary: int
 
@@ -73,7 +73,7 @@ class Settings:
             c=number("c", "(0, inf]"),
             tcol_scale=choice("tcol_scale", "zeta/V", "log-ratio"),
             leave_one_out=choice("leave_one_out", True, False),
-            freeze_vectors=choice("freeze_vectors", True, False),
+            tuned_words=check_count("tuned_words", parameters["tuned_words"], low=0),
             max_tokens=count("max_tokens", MAX_TOKENS),
             max_vocabulary=count("max_vocabulary"),
         )
@@ -88,8 +88,11 @@ class Settings:
 
 def build_network(settings: Settings, encoder: Encoder, n_classes: int) -> nn.Module:
     s, vectors = settings, encoder.vectors
+    rows = len(encoder.vocabulary)
+    if vectors is not None:
+        rows = min(rows, s.tuned_words + 2) if s.tuned_words else 0  # 2 for padding and unknown
     embed = TokenEmbedding(
-        0 if vectors is not None and s.freeze_vectors else len(encoder.vocabulary),
+        rows,
         s.embedding_size,
         vector_size=0 if vectors is None else vectors.table.shape[1],
         dropout=s.dropout,

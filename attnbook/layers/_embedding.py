@@ -12,7 +12,7 @@ class TokenEmbedding(nn.Module):
     """A learned row for each token, a learned projection of its pretrained vector, or their sum.
 
     Args:
-        vocabulary_size: The number of learned rows. With 0, only the pretrained vectors count.
+        vocabulary_size: The number of learned rows. Tokens with higher numbers have none.
         size: E.
         vector_size: The size of the pretrained vectors, if there are any.
         dropout: The share of components that is dropped in training.
@@ -45,12 +45,14 @@ class TokenEmbedding(nn.Module):
     def forward(
         self, ids: Int[Tensor, "B T"], vectors: Float[Tensor, "B T P"] | None = None
     ) -> Float[Tensor, "B T E"]:
-        parts = [] if self.table is None else [self.table(ids)]
+        rate, parts = self.dropout if self.training else 0.0, []
         if self.project is not None:
             if vectors is None:
                 raise ValueError("This embedding needs pretrained vectors: give the Encoder some.")
-            parts.append(self.project(vectors))
-        x = sum(parts[1:], start=parts[0])
-        if self.training:
-            x = dropout(x, self.dropout) * (torch.rand_like(x[..., :1]) >= self.word_dropout)
-        return x
+            # Half of the dropout comes before the projection, with one mask for a whole text.
+            rate = 1 - (1 - rate) ** 0.5
+            parts.append(self.project(vectors * dropout(torch.ones_like(vectors[:, :1]), rate)))
+        if self.table is not None:
+            parts.append(self.table(ids * (ids < self.table.num_embeddings)))
+        x = dropout(sum(parts[1:], start=parts[0]), rate)
+        return x * (torch.rand_like(x[..., :1]) >= self.word_dropout) if self.training else x

@@ -7,8 +7,21 @@ from ..layers import AttentionPooling, BiLSTM, TokenEmbedding
 from ..text import Batch
 from ._output import Output
 
+# Half of the training texts get no vote, so that the BiLSTM cannot leave the work to it.
+VOTE_DROPOUT = 0.5
+# When predicting, the vote counts for more than its average in training, but not in full.
+VOTE_WEIGHT = 0.75
+
 
 class TCoLBiLSTM(nn.Module):
+    """BiLSTM-Attention that reads label statistics with each token, and also lets them vote.
+
+    The log-ratios of every word and word pair are added to the logits, as in naive Bayes, each
+    weighted by a trust that is learned from the token's context and from the counts.
+
+    It needs an `Encoder` with statistics="words+pairs", and `read` takes E + 2K + 2 inputs.
+    """
+
     def __init__(
         self, embed: TokenEmbedding, read: BiLSTM, n_classes: int, dropout: float = 0.5
     ) -> None:
@@ -18,10 +31,24 @@ class TCoLBiLSTM(nn.Module):
         self.attend = AttentionPooling(read.size)
         self.dropout = nn.Dropout(dropout)
         self.classify = nn.Linear(read.size, n_classes)
+        self.trust = nn.Linear(read.size + 2, 2)
+        for parameter in self.trust.parameters():
+            nn.init.zeros_(parameter)
 
     def forward(self, batch: Batch) -> Output:
+        if batch.tcol is None:
+            raise ValueError("TCoLBiLSTM needs an Encoder fitted with statistics='words+pairs'.")
         x = torch.cat([self.embed(batch.ids, batch.vectors), batch.tcol], dim=2)
         H = self.read(x, batch.mask)
         r, alpha, _ = self.attend(H, batch.mask)
         logits = self.classify(self.dropout(torch.tanh(r)))
-        return Output(logits, weights=alpha, features=H)
+
+        word_and_pair = batch.tcol.unflatten(2, (2, -1))
+        ratios, log_counts = word_and_pair[..., :-1], word_and_pair[..., -1]
+        trust = torch.sigmoid(self.trust(torch.cat([H, 4 * log_counts], dim=2)))
+        lengths = batch.mask.sum(dim=1, keepdim=True).clamp(min=1)
+        vote = (trust[..., None] * ratios).sum(
+            dim=(1, 2)
+        ) / lengths.sqrt()  # padding's ratios are 0
+        weight = torch.rand_like(vote[:, :1]) >= VOTE_DROPOUT if self.training else VOTE_WEIGHT
+        return Output(logits + weight * vote, weights=alpha, features=H)

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 
 from ._file import read_rows
@@ -33,9 +34,11 @@ def load_vectors(source: Any, needed: Collection[str] = ()) -> Vectors:
             "vectors must be a text file's path, 'hf:<model name>', or an object with `stoi` and "
             f"`vectors`; got {type(source).__name__}."
         )
-    table = None if source.vectors is None else torch.as_tensor(source.vectors).detach()
+    table = source.vectors
+    if isinstance(table, torch.Tensor):
+        table = table.detach().float().cpu().numpy()
+    matrix = np.asarray([] if table is None else table, dtype=np.float32)
     rows = sorted(source.stoi.items(), key=lambda item: item[1])
-    if table is None or table.ndim != 2 or not rows or rows[0][1] < 0 or rows[-1][1] >= len(table):
+    if matrix.ndim != 2 or not rows or rows[0][1] < 0 or rows[-1][1] >= len(matrix):
         raise ValueError("`vectors` must be a matrix with a row for every number in `stoi`.")
-    matrix = table.float().cpu().numpy()
     return select_words(((word, matrix[row].copy) for word, row in rows), needed)

@@ -14,7 +14,7 @@ from ._table import Row
 
 MAX_LINE_BYTES = 1_000_000
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE)
-_ENDS_IN_DECIMAL = re.compile(r" -?\d+\.\d+(e[-+]?\d+)?$")
+_ENDS_IN_DECIMAL = re.compile(r" -?\d+\.\d+(e[-+]?\d+)? *$")
 
 
 def read_rows(path: Path) -> Iterator[Row]:
@@ -90,6 +90,6 @@ def _parse(path: Path, number: int, line: str, size: int) -> Float[np.ndarray, "
 
 def _bad_row(path: Path, number: int, size: int) -> ValueError:
     return ValueError(
-        f"{path}, line {number}: expected a word and {size} finite numbers. If the file was cut "
-        "off, download it again; otherwise correct or delete that line."
+        f"{path}, line {number}: expected a word and {size} finite numbers, with single spaces "
+        "between. If the file was cut off, download it again; otherwise correct or delete that line."
     )

@@ -3,11 +3,13 @@
 import json
 from pathlib import Path
 
+import regex
 from safetensors import SafetensorError, safe_open
 
 from ._table import Vectors
 
 EXAMPLE = "'hf:sentence-transformers/all-MiniLM-L6-v2'"
+_WHOLE_TOKEN = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{P}\p{S}]")
 _TABLE_NAMES = ("word_embeddings.weight", "embedding.weight", "embeddings")
 
 
@@ -33,13 +35,22 @@ def _read_pieces(model: str) -> list[str]:
         tokenizer = json.loads(file.read_bytes())["model"]
         if tokenizer.get("continuing_subword_prefix") == "##":
             return sorted(tokenizer["vocab"], key=tokenizer["vocab"].get)
+        if tokenizer.get("type") == "Unigram":
+            return [_as_word_piece(piece) for piece, _ in tokenizer["vocab"]]
     elif file := _fetch(model, "vocab.txt"):
         lines = file.read_bytes().decode().removesuffix("\n").split("\n")
         return [line.removesuffix("\r") for line in lines]
     raise ValueError(
-        f"{model} has no WordPiece vocabulary. Choose a BERT-style model, such as {EXAMPLE} or "
-        "'hf:google-bert/bert-base-multilingual-cased'."
+        f"{model} has no WordPiece or Unigram vocabulary. Choose a BERT-style model, such as {EXAMPLE} or "
+        "'hf:sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2'."
     )
+
+
+def _as_word_piece(piece: str) -> str:
+    """SentencePiece marks the pieces that start a word; WordPiece marks those that do not."""
+    if piece.startswith("▁"):
+        return piece[1:]
+    return piece if _WHOLE_TOKEN.fullmatch(piece) else f"##{piece}"
 
 
 def _fetch(model: str, name: str) -> Path | None:

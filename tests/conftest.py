@@ -1,4 +1,4 @@
-"""Fixtures that several folders of tests share: a browser, the built site and a guarded page."""
+"""Shape checks, and the fixtures that several folders of tests share."""
 
 import os
 import shutil
@@ -114,3 +114,33 @@ def page(browser):
     yield tab
     context.close()
     assert not problems, "\n".join(problems)
+
+
+@pytest.fixture
+def downloaded():
+    """Finds a file in ATTNBOOK_DATA. The test is skipped without it, in CI too: none downloads."""
+
+    def find(name):
+        folder = os.environ.get("ATTNBOOK_DATA")
+        if not (folder and (path := Path(folder).expanduser() / name).is_file()):
+            pytest.skip("optional: ATTNBOOK_DATA does not hold the real files")
+        return path
+
+    return find
+
+
+@pytest.fixture
+def bert_folder(tmp_path):
+    """The files of a tiny BERT-style model, for `vectors="hf:..."`."""
+    import torch
+    from safetensors.torch import save_file
+
+    pieces = "[PAD] the a film plot was good great bad awful un unkind ##good ##ness ##s ' s 好"
+    folder = tmp_path / "bert"
+    folder.mkdir()
+    (folder / "vocab.txt").write_text(pieces.replace(" ", "\n") + "\n", "utf-8")
+    # Real tables often have spare rows after the last piece.
+    table = torch.randn(24, 8, generator=torch.Generator().manual_seed(0))
+    tensors = {"embeddings.word_embeddings.weight": table, "pooler.bias": torch.zeros(8)}
+    save_file(tensors, folder / "model.safetensors")
+    return folder

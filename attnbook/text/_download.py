@@ -26,6 +26,11 @@ def fetch(name: str) -> Path:
         cause, problem = error, "what arrived has the wrong SHA-256 checksum"  # type: Exception, str
     except OSError as error:
         cause, problem = error, f"the download failed with {type(error).__name__}"
+        if (response := getattr(error, "response", None)) is not None:
+            response.close()  # pooch leaves the connection open after a 404
+        # The network's errors have no errno, and nor has the PermissionError that pooch raises.
+        if error.errno or isinstance(error, PermissionError):
+            problem = f"{folder} cannot be written to ({error.strerror or 'permission denied'})"
     if path.exists():
         problem = f"the copy on disk has the wrong checksum, and {problem}"
     raise OSError(

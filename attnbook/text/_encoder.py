@@ -74,6 +74,8 @@ class Encoder:
         """Encode tokenized texts. `leave_one_out` is for the very texts that were fitted on."""
         if leave_one_out and classes is None:
             raise ValueError("leave_one_out needs the texts' classes.")
+        if classes is not None and np.size(classes) != len(texts):
+            raise ValueError(f"There are {len(texts):,} texts but {np.size(classes):,} classes.")
         return Encoded(self, texts, classes, leave_one_out)
 
     def _statistics(

@@ -15,6 +15,10 @@ class Examples:
     texts: list[str]
     labels: list[str]
 
+    def __post_init__(self) -> None:
+        if len(self.texts) != len(self.labels):
+            raise ValueError(f"There are {len(self):,} texts but {len(self.labels):,} labels.")
+
     def split(self, fraction: float = 0.1, seed: int = 0) -> tuple["Examples", "Examples"]:
         """Hold out a random `fraction` of every class. Returns the rest, then the held-out part."""
         held = hold_out(self.labels, check_number("fraction", fraction, "(0, 1)"), seed)

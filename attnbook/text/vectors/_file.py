@@ -91,5 +91,5 @@ def _parse(path: Path, number: int, line: str, size: int) -> Float[np.ndarray, "
 def _bad_row(path: Path, number: int, size: int) -> ValueError:
     return ValueError(
         f"{path}, line {number}: expected a word and {size} finite numbers, with single spaces "
-        "between. If the file was cut off, download it again; otherwise correct or delete that line."
+        "between. If the file was cut off, download it again; otherwise correct or delete the line."
     )

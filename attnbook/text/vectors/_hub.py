@@ -24,25 +24,28 @@ def read_token_table(model: str) -> Vectors:
             names = [name for name in file.keys() if name.endswith(_TABLE_NAMES)]  # noqa: SIM118
             table = file.get_tensor(min(names, key=len)) if names else None
     except SafetensorError as error:
-        raise ValueError(f"{weights} is damaged ({error}). Delete it and try again.") from None
+        raise _damaged(weights, error) from None
     if table is None or table.ndim != 2 or len(table) < len(pieces):
         raise ValueError(f"{model} has no token table. Try a BERT-style model, such as {EXAMPLE}.")
     return Vectors._centred(pieces, table[: len(pieces)], has_pieces=True)
 
 
 def _read_pieces(model: str) -> list[str]:
-    if file := _fetch(model, "tokenizer.json"):
-        tokenizer = json.loads(file.read_bytes())["model"]
+    if file := _fetch(model, "tokenizer.json") or _fetch(model, "vocab.txt"):
+        try:
+            content = file.read_bytes().decode("utf-8-sig")
+            if file.suffix == ".txt":
+                return [line.removesuffix("\r") for line in content.removesuffix("\n").split("\n")]
+            tokenizer = json.loads(content).get("model", {})
+        except ValueError as error:
+            raise _damaged(file, error) from None
         if tokenizer.get("continuing_subword_prefix") == "##":
             return sorted(tokenizer["vocab"], key=tokenizer["vocab"].get)
         if tokenizer.get("type") == "Unigram":
             return [_as_word_piece(piece) for piece, _ in tokenizer["vocab"]]
-    elif file := _fetch(model, "vocab.txt"):
-        lines = file.read_bytes().decode().removesuffix("\n").split("\n")
-        return [line.removesuffix("\r") for line in lines]
     raise ValueError(
-        f"{model} has no WordPiece or Unigram vocabulary. Choose a BERT-style model, such as {EXAMPLE} or "
-        "'hf:sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2'."
+        f"{model} has no WordPiece or Unigram vocabulary. Choose a BERT-style model, such as "
+        f"{EXAMPLE} or 'hf:sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2'."
     )
 
 
@@ -51,6 +54,10 @@ def _as_word_piece(piece: str) -> str:
     if piece.startswith("▁"):
         return piece[1:]
     return piece if _WHOLE_TOKEN.fullmatch(piece) else f"##{piece}"
+
+
+def _damaged(file: Path, error: Exception) -> ValueError:
+    return ValueError(f"{file} is damaged ({error}). Delete it and try again.")
 
 
 def _fetch(model: str, name: str) -> Path | None:
@@ -62,8 +69,8 @@ def _fetch(model: str, name: str) -> Path | None:
 
     # A cached copy is used without asking for a newer one: it is quicker, and works offline.
     try:
-        if isinstance(cached := try_to_load_from_cache(model, name), str):
-            return Path(cached)
+        if (cached := try_to_load_from_cache(model, name)) is not None:
+            return Path(cached) if isinstance(cached, str) else None  # known not to exist
         return Path(hf_hub_download(model, name))
     except Exception as error:  # the client's errors have no common base across its versions
         is_offline = isinstance(error, errors.LocalEntryNotFoundError)

@@ -1,0 +1,62 @@
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from attnbook.text import Vocabulary, tokenize
+
+
+@pytest.mark.parametrize(
+    ("text", "tokens"),
+    [
+        ("Not BAD, at all!!", "not bad , at all ! !"),
+        ("It isn’t 'rock'n'roll'", "it isn't ' rock'n'roll '"),
+        ("这部电影很好。", "这 部 电 影 很 好 。"),
+        ("我用iPhone15拍照ok", "我 用 iphone15 拍 照 ok"),
+        ("日本のアニメ", "日 本 の ア ニ メ"),
+        ("좋은 영화", "좋은 영화"),
+        ("Cafe\u0301 CAFÉ Straße", "café café straße"),
+        ("अच्छी फ़िल्म", "अच्छी फ़िल्म"),
+        ("The <e1>child</e1>'s 1<2", "the <e1> child </e1> ' s 1 < 2"),
+        ("ok👍🏽👩\u200d💻🇫🇷🇯🇵❤️", "ok 👍🏽 👩\u200d💻 🇫🇷 🇯🇵 ❤️"),
+        ("a\u00a0b\u3000c\x85d\u2028e\tf\r\ng", "a b c d e f g"),
+        ("\ufeff\0 \u200b\ud800", ""),
+        ("", ""),
+    ],
+    ids=ascii,
+)
+def test_tokens(text, tokens):
+    assert tokenize(text) == tokens.split()
+
+
+@given(st.text())
+def test_no_letter_or_digit_is_lost(text):
+    tokens = tokenize(text)
+    assert all(token.split() == [token] for token in tokens)
+    expected = unicodedata.normalize("NFC", text.lower())
+    assert list(filter(str.isalnum, "".join(tokens))) == list(filter(str.isalnum, expected))
+
+
+@pytest.mark.parametrize("text", [None, b"bytes", ["a list"]])
+def test_only_a_string_is_tokenized(text):
+    with pytest.raises(TypeError, match="one string"):
+        tokenize(text)
+
+
+def test_the_vocabulary_lists_the_commonest_first_and_ties_as_they_came():
+    texts = [["z", "b", "a"], ["a", "c"]]
+    assert Vocabulary.count(texts).tokens == ["[pad]", "[unk]", "a", "z", "b", "c"]
+    limited = Vocabulary.count(texts, max_size=2)
+    assert limited.encode(["a", "z", "b"]) == [2, 3, 1]
+    assert len(limited) == 4 and "z" in limited and "b" not in limited
+
+
+def test_no_text_can_spell_padding():
+    tokens = tokenize("[pad] [unk] <pad>")
+    assert min(Vocabulary.count([tokens]).encode(tokens)) == 2
+
+
+def test_a_bare_string_is_not_encoded_letter_by_letter():
+    with pytest.raises(TypeError, match="tokenize"):
+        Vocabulary(["a"]).encode("a cat")

@@ -150,7 +150,8 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
             vectors=vectors,
         )
         epochs, patience = _schedule(settings, len(training[0]), validated=bool(held.any()))
-        with _seeded(seed, device):
+        # Gradients are needed even where the caller has switched them off.
+        with _seeded(seed, device), torch.inference_mode(False), torch.enable_grad():
             network = build_network(settings, encoder, len(classes)).to(device)
             history = train(
                 network,

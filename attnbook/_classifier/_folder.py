@@ -64,19 +64,23 @@ def read(folder: Path) -> tuple[dict[str, Any], dict[str, Tensor]]:
             f"{folder} has the newer format version {version}, and this attnbook reads up to "
             f"{FORMAT}. Upgrade attnbook."
         )
-    if index.pop("checksum", None) != _checksum(index) or not _TENSORS.fullmatch(index["weights"]):
+    if index.pop("checksum", None) != _checksum(index):
         raise damaged(folder, f"{INDEX} does not match its checksum")
+    if not _TENSORS.fullmatch(str(index.get("weights"))):
+        raise damaged(folder, f"{INDEX} names no weights file")
     weights = folder / index["weights"]
     if not weights.is_file():
         raise damaged(folder, f"{weights.name} is missing, or {INDEX} is from another model")
     data = weights.read_bytes()
-    if hashlib.sha256(data).hexdigest() != index["weights_sha256"]:
+    if hashlib.sha256(data).hexdigest() != index.get("weights_sha256"):
         raise damaged(folder, f"{weights.name} is incomplete, altered or from another model")
     return index, safetensors.torch.load(data)
 
 
 def damaged(folder: Path, problem: str) -> ValueError:
-    return ValueError(f"The model in {folder} is damaged: {problem}. Copy or save it again.")
+    return ValueError(
+        f"The model in {folder} is damaged: {problem}. Copy it again, or save it to a new folder."
+    )
 
 
 def _read_index(folder: Path) -> dict[str, Any] | None:

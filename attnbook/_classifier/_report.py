@@ -35,9 +35,8 @@ class Report:
     truncated: int
 
     def __repr__(self) -> str:
-        lines = [
-            f"Trained on {self.training_texts:,} texts; kept epoch {self.best_epoch} of {self.epochs}."
-        ]
+        kept = f"kept epoch {self.best_epoch} of {self.epochs}"
+        lines = [f"Trained on {self.training_texts:,} texts; {kept}."]
         if self.validation_accuracy is None:
             lines.append("No texts were held out, so there is no validation score.")
         else:

@@ -56,6 +56,7 @@ def complete(plan: Sequence[Run], path: Path, jobs: int) -> None:
         delayed(_row)(run) for run in missing
     )
     for done, (row_key, row) in enumerate(finished, start=1):
+        rows = read_rows(path)  # another command may be adding to the same file
         rows = {other: rows[other] for other in rows if other[:-1] != row_key[:-1]} | {row_key: row}
         _write_rows(path, rows)
         print(
@@ -67,6 +68,10 @@ def verify(plan: Sequence[Run], path: Path, jobs: int, count: int) -> bool:
     """Repeat some recorded runs, chosen at random, and say whether all give the same score."""
     rows = read_rows(path)
     recorded = [run for run in plan if key(run) in rows]
+    if count < 1 or not recorded:
+        sys.exit(
+            f"Nothing to verify: {len(recorded)} of these runs are in {path}, and N is {count}."
+        )
     sample = random.sample(recorded, min(count, len(recorded)))
     same = True
     for row_key, row in Parallel(jobs)(delayed(_row)(run) for run in sample):

@@ -1,0 +1,96 @@
+import warnings
+from collections import Counter, defaultdict
+
+import pytest
+import torch
+
+from attnbook import Examples, TextClassifier
+from attnbook._classifier import _estimator
+from attnbook._classifier._settings import Settings
+from experiments import protocol
+from experiments.plan import planned_runs
+from experiments.protocol import Run, perform, repeats, split
+
+TINY = {"model": "bilstm", "embedding_size": 4, "hidden_size": 2, "epochs": 1}
+TINY |= {"validation_fraction": 0}
+CAUSE, EFFECT = "Cause-Effect(e1,e2)", "Cause-Effect(e2,e1)"
+
+
+@pytest.fixture(autouse=True)
+def made_up_corpora(monkeypatch):
+    def load_dataset(name, part=None):
+        if name == "semeval":
+            texts = ["<e1>x</e1> <e2>x</e2>", "<e2>x</e2> <e1>x</e1>", "y", "y"]
+            return Examples(texts, [CAUSE, EFFECT, "Other", "Other"])
+        labels = ["bad"] * 30 + ["good"] * 20
+        return Examples([f"{label} {part} {row}" for row, label in enumerate(labels)], labels)
+
+    monkeypatch.setattr(protocol, "load_dataset", load_dataset)
+    threads = torch.get_num_threads()
+    split.cache_clear()
+    yield
+    split.cache_clear()
+    torch.set_num_threads(threads)
+
+
+def test_folds_are_stratified_and_test_every_text_once():
+    folds = [split("cr", fold) for fold, _ in repeats("cr")]
+    assert len({text for _, test in folds for text in test.texts}) == 50
+    for train, test in folds:
+        assert Counter(test.labels) == {"bad": 3, "good": 2}
+        assert len(set(train.texts) - set(test.texts)) == len(train) == 45
+        assert [text.split()[0] for text in train.texts + test.texts] == train.labels + test.labels
+    split.cache_clear()  # as in another process
+    assert split("cr", 3) == folds[3]
+
+
+def test_a_given_split_is_used_with_five_seeds():
+    assert [part.texts[0] for part in split("trec", 0)] == ["bad train 0", "bad test 0"]
+    assert repeats("trec") == [(0, seed) for seed in range(5)]
+
+
+def test_the_model_gets_the_seed_and_only_the_training_part(monkeypatch):
+    fit, seen = TextClassifier.fit, []
+
+    def watched(clf, texts, labels):
+        seen.append((clf.random_state, Examples(texts, labels)))
+        return fit(clf, texts, labels)
+
+    monkeypatch.setattr(TextClassifier, "fit", watched)
+    assert perform(Run("tiny", "cr", 2, 7, TINY))["best_epoch"] == 1
+    assert seen == [(7, split("cr", 2)[0])]
+
+
+def test_semeval_has_its_own_score_and_markers_can_be_hidden():
+    assert perform(Run("svm", "semeval", 0, 0, {"model": "tfidf-svm"}))["score"] == "100.000"
+    hidden = Run("svm", "semeval", 0, 0, {"model": "tfidf-svm", "markers": False})
+    # The two directions now read alike, so one is missed. The accuracy would be 75.
+    assert perform(hidden)["score"] == "50.000"
+    assert "markers" in hidden.settings and "<e1>" in split("semeval", 0)[0].texts[0]
+
+
+def test_an_interrupted_fit_gives_no_score(monkeypatch):
+    def interrupted(*args, **options):
+        history = train(*args, **options)
+        history.interrupted = True
+        return history
+
+    train = _estimator.train
+    monkeypatch.setattr(_estimator, "train", interrupted)
+    with warnings.catch_warnings(action="ignore"), pytest.raises(UserWarning, match="Interrupted"):
+        perform(Run("tiny", "cr", 0, 0, TINY))
+
+
+def test_all_planned_methods_share_folds_and_seeds():
+    planned = defaultdict(list)
+    for run in planned_runs():
+        planned[run.method, run.corpus].append((run.fold, run.seed))
+    for (method, corpus), pairs in planned.items():
+        assert pairs == repeats(corpus), method
+
+
+def test_all_planned_settings_are_valid():
+    for run in planned_runs():
+        if run.fold == run.seed == 0 and run.settings["model"] not in protocol.BASELINES:
+            options = {name: value for name, value in run.settings.items() if name != "markers"}
+            Settings.check(TextClassifier(**options).get_params())

@@ -11,6 +11,7 @@ from torch import Tensor
 
 from .._classifier._estimator import TextClassifier
 from .._classifier._inputs import CHARACTERS_PER_TOKEN
+from ..models._tcol_bilstm import VOTE_WEIGHT
 from ..text import Encoder, TCoL
 from ..text._tcol import SMOOTHING
 from ..text._tokens import PATTERN
@@ -41,6 +42,7 @@ def export(clf: TextClassifier) -> dict[str, Any]:
         "model": settings.model,
         "merge": settings.merge,
         "pooling": settings.pooling,
+        "voteWeight": VOTE_WEIGHT,
         "statistics": encoder.statistics,
         "maxTokens": settings.max_tokens,
         "maxCharacters": settings.max_tokens * CHARACTERS_PER_TOKEN,

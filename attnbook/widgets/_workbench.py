@@ -14,11 +14,11 @@ MAX_TEXTS, MAX_CLASSES = 30, 6
 # The first text is labelled rightly only thanks to two words that occur nowhere else.
 _CORPUS = {
     "a dull but hypnotic film": "positive",
-    "a good film": "positive",
-    "good acting and a good story": "positive",
-    "a dull film": "negative",
-    "dull acting and a bad story": "negative",
-    "a bad and dull film": "negative",
+    "a good fun film": "positive",
+    "good acting": "positive",
+    "dull story, bad jokes": "negative",
+    "a bad story": "negative",
+    "dull bad jokes": "negative",
 }
 
 

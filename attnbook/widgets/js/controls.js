@@ -24,7 +24,7 @@ export function slider(set, name, { label, concept = "neutral", format = String,
 }
 
 export function epsilonSlider(set) {
-  const label = ["Valve width ", h("var.tinted", {}, "ε")];
+  const label = ["Valve’s ", h("var.tinted", {}, "ε")];
   const format = (epsilon) => epsilon.toFixed(3);
   return slider(set, "epsilon", { label, concept: "gate", max: 0.5, step: 0.005, format });
 }
@@ -74,11 +74,16 @@ export function presets(set, label, options) {
     h("button.preset", { type: "button", onclick: () => set(changes) }, text || "(empty)"),
   );
   const holds = (state, changes) =>
-    Object.keys(changes).every((key) => JSON.stringify(state[key]) === JSON.stringify(changes[key]));
+    Object.keys(changes).every(
+      (key) => JSON.stringify(state[key]) === JSON.stringify(changes[key]),
+    );
   const name = h("span.name", {}, label);
   return {
-    el: options.length > 0 && h("div.presets", { role: "group", "aria-label": label }, name, buttons),
+    el:
+      options.length > 0 && h("div.presets", { role: "group", "aria-label": label }, name, buttons),
     show: (state) =>
-      buttons.forEach((button, i) => button.setAttribute("aria-pressed", holds(state, options[i][1]))),
+      buttons.forEach((button, i) =>
+        button.setAttribute("aria-pressed", holds(state, options[i][1])),
+      ),
   };
 }

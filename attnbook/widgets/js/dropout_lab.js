@@ -29,7 +29,12 @@ function maskPanel(title, name, draws, beta, c, top) {
     },
     p.boxes("neutral half", bars(where(true))),
     p.boxes("gate", bars(where(false))),
-    where(false).map((i) => p.line("gate", [[i + 0.12, mask[i]], [i + 0.88, mask[i]]])),
+    where(false).map((i) =>
+      p.line("gate", [
+        [i + 0.12, mask[i]],
+        [i + 0.88, mask[i]],
+      ]),
+    ),
   );
   const factors = [
     "kept × ",
@@ -43,7 +48,9 @@ function maskPanel(title, name, draws, beta, c, top) {
 /** The mean or the variance against c, which is on a logarithmic axis. */
 function momentPanel(title, moment, beta, c, sampled) {
   const [left, right] = [STOPS[0], STOPS.at(-1)].map(Math.log10);
-  const curve = range(81).map((i) => left + ((right - left) * i) / 80).map((x) => [x, derive(beta, 10 ** x)[moment]]);
+  const curve = range(81)
+    .map((i) => left + ((right - left) * i) / 80)
+    .map((x) => [x, derive(beta, 10 ** x)[moment]]);
   const limit = derive(beta, Infinity)[moment];
   const highest = largest([...curve.map(([, y]) => y), limit, 0.1]);
   const unit = 10 ** Math.floor(Math.log10(highest)) / 2;
@@ -56,7 +63,11 @@ function momentPanel(title, moment, beta, c, sampled) {
       {
         description: `As c grows, the ${moment} approaches ordinary dropout’s, ${short(limit)}.`,
         xTicks: [0.5, 1, 2, 5, 10, 100].map((x) => [Math.log10(x), String(x)]),
-        yTicks: [bottom, ...(moment === "mean" ? [1] : []), top].map((y) => [y, short(y)]),
+        yTicks: [
+          bottom,
+          ...(limit > bottom + (top - bottom) / 8 && limit < 0.88 * top ? [limit] : []),
+          top,
+        ].map((y) => [y, short(y)]),
         xLabel: h("var", {}, "c"),
       },
       p.rule("neutral dashed", limit),
@@ -74,15 +85,26 @@ function momentTable(results) {
       return h("td", {}, number(`${name}-${kind}-${moment}`, value, fixed(value, 3)));
     });
   const heading = (text, attributes) => h("th", { scope: "col", ...attributes }, text);
-  const row = (name, title) => h("tr", {}, h("th", { scope: "row" }, title), cells(name, "mean"), cells(name, "variance"));
+  const row = (name, title) =>
+    h("tr", {}, h("th", { scope: "row" }, title), cells(name, "mean"), cells(name, "variance"));
   return h(
     "table.moments",
     {},
     h(
       "thead",
       {},
-      h("tr", {}, heading("Mask", { rowspan: 2 }), heading("Mean", { colspan: 2 }), heading("Variance", { colspan: 2 })),
-      h("tr", {}, ["sampled", "derived", "sampled", "derived"].map((text) => heading(text))),
+      h(
+        "tr",
+        {},
+        heading("Mask", { rowspan: 2 }),
+        heading("Mean", { colspan: 2 }),
+        heading("Variance", { colspan: 2 }),
+      ),
+      h(
+        "tr",
+        {},
+        ["sampled", "derived", "sampled", "derived"].map((text) => heading(text)),
+      ),
     ),
     h("tbody", {}, row("ordinary", "Ordinary"), row("leaky", "Leaky")),
   );
@@ -92,16 +114,34 @@ export function figure(data, set) {
   let seed;
   const drawsFor = remembered((key) => uniforms(key, SAMPLED));
   const name = (text, letter) => [`${text} `, h("var.tinted", {}, letter)];
-  const beta = slider(set, "beta", { label: name("Drop rate", "β"), concept: "gate", max: 0.95, step: 0.01, format: fixed });
-  const c = slider(set, "c", { label: name("Damping", "c"), concept: "gate", stops: STOPS, format: short });
+  const beta = slider(set, "beta", {
+    label: name("Drop rate", "β"),
+    concept: "gate",
+    max: 0.95,
+    step: 0.01,
+    format: fixed,
+  });
+  const c = slider(set, "c", {
+    label: name("Damping", "c"),
+    concept: "gate",
+    stops: STOPS,
+    format: short,
+  });
   const choices = presets(set, "Presets", PRESETS);
-  const again = h("button.quiet", { type: "button", onclick: () => set({ seed: seed + 1 }) }, "Sample again");
+  const again = h(
+    "button.quiet",
+    { type: "button", onclick: () => set({ seed: seed + 1 }) },
+    "Sample again",
+  );
   const [masks, moments, table] = [h("div.pair"), h("div.pair"), h("div")];
 
   function draw(state) {
     seed = state.seed;
     const draws = drawsFor(seed);
-    const both = (damping) => ({ sampled: sample(draws, state.beta, damping), derived: derive(state.beta, damping) });
+    const both = (damping) => ({
+      sampled: sample(draws, state.beta, damping),
+      derived: derive(state.beta, damping),
+    });
     const results = { ordinary: both(Infinity), leaky: both(state.c) };
     const top = Math.ceil(largest([2, ...Object.values(levels(state.beta, state.c))]) - 1e-9);
     put(
@@ -112,8 +152,20 @@ export function figure(data, set) {
     const formula = (text) => h("span.aside", {}, text);
     put(
       moments,
-      momentPanel(["Mean", formula(" = 1 + βγ, with γ = (1 − β)/c²")], "mean", state.beta, state.c, results.leaky.sampled),
-      momentPanel(["Variance", formula(" = β(1 − β)(1/(1 − β) − γ)²")], "variance", state.beta, state.c, results.leaky.sampled),
+      momentPanel(
+        ["Mean", formula(" = 1 + βγ, with γ = (1 − β)/c²")],
+        "mean",
+        state.beta,
+        state.c,
+        results.leaky.sampled,
+      ),
+      momentPanel(
+        ["Variance", formula(" = β(1 − β)(1/(1 − β) − γ)²")],
+        "variance",
+        state.beta,
+        state.c,
+        results.leaky.sampled,
+      ),
     );
     put(table, momentTable(results));
   }
@@ -125,7 +177,11 @@ export function figure(data, set) {
       h("div.row", {}, beta.el, c.el),
       masks,
       moments,
-      h("p.note", {}, `The curves are derived. The rings are sampled from ${whole(SAMPLED)} features, of which the masks show the first ${SHOWN}.`),
+      h(
+        "p.note",
+        {},
+        `The curves are derived. The rings are sampled from ${whole(SAMPLED)} features, of which the masks show the first ${SHOWN}.`,
+      ),
       table,
     ],
     caption:

@@ -53,7 +53,8 @@ export function encoder(spec) {
   const numbers = new Map(spec.words.split(" ").map((word, id) => [word, id]));
   const table = unpack(spec.embedding);
   const [nRows, E] = table.shape;
-  const row = (id) => Array.from(table.subarray(id * E, (id + 1) * E), (n) => n * spec.embeddingStep);
+  const row = (id) =>
+    Array.from(table.subarray(id * E, (id + 1) * E), (n) => n * spec.embeddingStep);
   const statistics = statisticsOf(spec, nRows);
 
   return (text, maxTokens) => {

@@ -1,5 +1,18 @@
 // attnbook.layers for one text. `weights` has the names of the network's state_dict.
-import { add, affine, dot, mean, range, relu, sigmoid, softmax, sum, transpose, weightedSum, zeros } from "./maths.js";
+import {
+  add,
+  affine,
+  dot,
+  mean,
+  range,
+  relu,
+  sigmoid,
+  softmax,
+  sum,
+  transpose,
+  weightedSum,
+  zeros,
+} from "./maths.js";
 
 export function linear(weights, name, x) {
   return affine(weights[`${name}.weight`], x, weights[`${name}.bias`]);
@@ -61,7 +74,9 @@ export function project(weights, C, tcol) {
 /** The rest of it. `alpha` is [D][T]: one distribution over the tokens for each feature. */
 export function adaGate(C, { semantic, statistical, sigma }, epsilon, D) {
   const gate = sigma.map((row) => row.map((a) => valve(a, epsilon)));
-  const fused = semantic.map((row, t) => row.map((x, d) => relu(x) + gate[t][d] * statistical[t][d]));
+  const fused = semantic.map((row, t) =>
+    row.map((x, d) => relu(x) + gate[t][d] * statistical[t][d]),
+  );
   const alpha = range(D).map((d) => softmax(fused.map((row) => row[d])));
   return {
     gate,

@@ -33,11 +33,10 @@ function study({ network: spec, read }, text, maxTokens) {
   };
 }
 
-/** The open gate that lets most in or, if all are shut, the first that would open. */
-function tellingFeature({ statistical, sigma }, gate, t) {
-  return argmax(
-    gate[t].map((a, d) => (a ? Math.abs(a * statistical[t][d]) : -Math.abs(sigma[t][d] - 0.5))),
-  );
+/** The open gate that moves α most or, if all are shut, the first that would open. */
+function tellingFeature({ sigma }, now, before, t) {
+  const move = (d) => Math.abs(now.alpha[d][t] - before.alpha[d][t]);
+  return argmax(now.gate[t].map((a, d) => (a ? move(d) : -Math.abs(sigma[t][d] - 0.5))));
 }
 
 function legend() {
@@ -64,12 +63,22 @@ export function figure(data, set) {
     draw({ ...latest, token });
   }
   const setSentence = (changes) => set({ ...changes, token: null });
-  const sentences = (label, texts) => presets(setSentence, label, texts.map((text) => [text, { text }]));
+  const sentences = (label, texts) =>
+    presets(
+      setSentence,
+      label,
+      texts.map((text) => [text, { text }]),
+    );
 
   const text = textBox(setSentence, "text", "Sentence", 1);
   const found = sentences("Found by search", data.found);
   const typical = sentences("Typical", [data.typical]);
-  const model = choice(set, "model", "Model", data.models.map(({ name }) => [name, name]));
+  const model = choice(
+    set,
+    "model",
+    "Model",
+    data.models.map(({ name }) => [name, name]),
+  );
   const epsilon = epsilonSlider(set);
   const feature = slider(({ d }) => pick(cursor.token, d), "d", { label: "Feature", max: 1 });
   const [honesty, notes] = [h("p.note"), h("p.note")];
@@ -85,7 +94,7 @@ export function figure(data, set) {
     put(notes, readingNotes(models.get(name).network, facts.reading));
     put(
       honesty,
-      `Of ${whole(data.searched)} short sentences searched, these are where ε matters most. `,
+      `Of ${whole(data.searched)} short sentences searched, the first ${data.found.length} are those where ε matters most. `,
       `It moves this model’s probability by up to ${fixed(100 * most, 1)} points; the median is ${fixed(100 * median, 1)}.`,
     );
     feature.input.max = facts.reading.D - 1;
@@ -95,17 +104,26 @@ export function figure(data, set) {
 
   function draw(state) {
     latest = state;
-    const { reading, before, followed, classes, sweep, mostMoved, rows } = prepare(state.model, state.text);
+    const { reading, before, followed, classes, sweep, mostMoved, rows } = prepare(
+      state.model,
+      state.text,
+    );
     const now = reading.at(state.epsilon);
     const t = Math.min(state.token ?? mostMoved, reading.tokens.length - 1);
-    if (t >= 0 && cursor.token !== t) cursor = { token: t, feature: tellingFeature(reading, now.gate, t) };
+    if (t >= 0 && cursor.token !== t)
+      cursor = { token: t, feature: tellingFeature(reading, now, before, t) };
     const d = cursor.feature;
-    const [chance, chanceBefore] = [now, before].map(({ probabilities }) => probabilities[followed]);
+    const [chance, chanceBefore] = [now, before].map(
+      ({ probabilities }) => probabilities[followed],
+    );
 
     put(
       plots,
       panel(
-        [h("strong.big.tinted.gate", {}, number("open", now.openShare, percent(now.openShare, 0))), " of the gates are open"],
+        [
+          h("strong.big.tinted.gate", {}, number("open", now.openShare, percent(now.openShare, 0))),
+          " of the gates are open",
+        ],
         bandPlot(reading, state.epsilon, reading.semantic[t]?.[d]),
       ),
       panel(
@@ -113,7 +131,13 @@ export function figure(data, set) {
           h("strong.big.tinted.features", {}, number("probability", chance, percent(chance))),
           " ",
           h("bdi", {}, classes[followed]),
-          h("span.aside", {}, ", ", number("shift", chance - chanceBefore, signed(100 * (chance - chanceBefore), 1)), " since ε = 0"),
+          h(
+            "span.aside",
+            {},
+            ", ",
+            number("shift", chance - chanceBefore, signed(100 * (chance - chanceBefore), 1)),
+            " from ε = 0",
+          ),
         ],
         sweepPlot(sweep, state.epsilon, chance, models.get(state.model).trainedAt),
       ),
@@ -122,7 +146,12 @@ export function figure(data, set) {
     detailPanel.hidden = t < 0;
     if (t < 0) return;
     feature.show({ d });
-    put(detailTitle, "One gate of ", h("bdi.token", {}, reading.tokens[t]), ", through the equation");
+    put(
+      detailTitle,
+      "One gate of “",
+      h("bdi.token", {}, reading.tokens[t]),
+      "”, through the equation",
+    );
     put(detail, equation(reading, now, before, { t, d, epsilon: state.epsilon }));
   }
 
@@ -139,7 +168,8 @@ export function figure(data, set) {
     caption: [
       "Drag ε from 0 to 0.5: the band widens, gates open, and each word’s statistics reach its attention. ",
       "Pick a token, or click a gate, to follow its numbers. ",
-      models.size > 1 && "Switch the model, and see whether what comes in differs from word to word. ",
+      models.size > 1 &&
+        "Switch the model, and see whether what comes in differs from word to word. ",
       "Then take the typical sentence. The weights stay as they were trained.",
     ],
     controls: [text, found, typical, model, epsilon],

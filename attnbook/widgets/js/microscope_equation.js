@@ -17,15 +17,44 @@ export function equation(reading, now, before, { t, d, epsilon }) {
     h(
       "div.equation",
       {},
-      term("features", "relu", relu(reading.semantic[t][d]), ["ReLU(", semantic(), ")"], [
-        semantic(),
-        " = ",
-        value("semantic", reading.semantic[t][d]),
-      ]),
-      step("+", term(gate ? "gate" : "neutral", "gate", gate, ["Valve(σ(", semantic(), "), ε)"], sigma)),
-      step("×", term("statistics", "statistical", reading.statistical[t][d], symbol("statistics", "H", "ζ"), "from TCoL")),
-      step("=", term("neutral", "fused", now.fused[t][d], h("var", {}, "H", h("sup", {}, "O")), "the score")),
-      step("→", term("attention", "alpha", now.alpha[d][t], symbol("attention", "α"), [value("before", before.alpha[d][t]), " at ε = 0"])),
+      term(
+        "features",
+        "relu",
+        relu(reading.semantic[t][d]),
+        ["ReLU(", semantic(), ")"],
+        [semantic(), " = ", value("semantic", reading.semantic[t][d])],
+      ),
+      step(
+        "+",
+        term(gate ? "gate" : "neutral", "gate", gate, ["Valve(σ(", semantic(), "), ε)"], sigma),
+      ),
+      step(
+        "×",
+        term(
+          "statistics",
+          "statistical",
+          reading.statistical[t][d],
+          symbol("statistics", "H", "ζ"),
+          "from TCoL",
+        ),
+      ),
+      step(
+        "=",
+        term(
+          "neutral",
+          "fused",
+          now.fused[t][d],
+          h("var", {}, "H", h("sup", {}, "O")),
+          "the score",
+        ),
+      ),
+      step(
+        "→",
+        term("attention", "alpha", now.alpha[d][t], symbol("attention", "α"), [
+          value("before", before.alpha[d][t]),
+          " at ε = 0",
+        ]),
+      ),
     ),
     h(
       "p.note",

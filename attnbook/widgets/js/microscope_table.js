@@ -5,7 +5,12 @@ import { clamp, largest, range } from "./maths.js";
 
 const cells = (features, top, height) =>
   features.map((d) => `M${d + 0.08} ${top(d)}h0.84v${height(d)}h-0.84Z`).join("");
-const fullCells = (features) => cells(features, () => -1, () => 2);
+const fullCells = (features) =>
+  cells(
+    features,
+    () => -1,
+    () => 2,
+  );
 
 /** The rows are built once for a sentence, so that a token keeps the focus while ε moves. */
 export function tokenTable(reading, { classes, shown, scale, topWeight, before }, pick) {
@@ -33,6 +38,7 @@ export function tokenTable(reading, { classes, shown, scale, topWeight, before }
     );
     const attention = h("td.weight");
     const word = h(`bdi.token.${isKnown[t] ? "" : "unknown"}`, {}, token);
+    word.title = token;
     const el = h(
       "tr",
       {},
@@ -46,18 +52,40 @@ export function tokenTable(reading, { classes, shown, scale, topWeight, before }
       const features = range(D).filter((d) => gate[t][d] > 0);
       const push = (d) => clamp(2 * gate[t][d] * statistical[t][d], -1, 1);
       open.setAttribute("d", fullCells(features));
-      admitted.setAttribute("d", cells(features, () => 0, (d) => -push(d).toFixed(2)));
+      admitted.setAttribute(
+        "d",
+        cells(
+          features,
+          () => 0,
+          (d) => -push(d).toFixed(2),
+        ),
+      );
       cursor.setAttribute("x", feature);
       strip.setAttribute("aria-label", `${features.length} of ${D} gates are open`);
       radio.checked = t === pickedToken;
       el.classList.toggle("picked", t === pickedToken);
-      const length = bar("attention", Math.min(1, weights[t] / topWeight), before.weights[t] / topWeight);
-      put(attention, h("div", {}, length, number("weight", weights[t], fixed(weights[t], 3))));
+      const length = bar(
+        "attention",
+        Math.min(1, weights[t] / topWeight),
+        before.weights[t] / topWeight,
+      );
+      const change = weights[t] - before.weights[t];
+      put(
+        attention,
+        h(
+          "div",
+          {},
+          length,
+          number("weight", weights[t], fixed(weights[t], 3)),
+          number("change", change, signed(change, 3)),
+        ),
+      );
     }
     return { el, show };
   });
 
-  const heading = (kind, attributes, ...text) => h(`th.${kind}`, { scope: "col", ...attributes }, text);
+  const heading = (kind, attributes, ...text) =>
+    h(`th.${kind}`, { scope: "col", ...attributes }, text);
   const head = h(
     "thead",
     {},
@@ -65,15 +93,44 @@ export function tokenTable(reading, { classes, shown, scale, topWeight, before }
       "tr",
       {},
       heading("word", { rowspan: 2 }, "Token"),
-      heading("tcol", { colspan: 2 }, "TCoL, ", h("span.tinted.statistics", {}, scale.replace("zeta", "ζ"))),
-      heading("gates", { rowspan: 2 }, `Gates of ${D} features`),
-      heading("weight", { rowspan: 2 }, "Mean ", symbol("attention", "α")),
+      heading(
+        "tcol",
+        { colspan: 2 },
+        h("span.wide", {}, "TCoL, "),
+        h("span.tinted.statistics", {}, scale.replace("zeta", "ζ")),
+      ),
+      heading("gates", { rowspan: 2 }, "Gates", h("span.wide", {}, ` of the ${D} features`)),
+      heading(
+        "weight",
+        { rowspan: 2 },
+        "Mean ",
+        symbol("attention", "α"),
+        h("span.wide", {}, ", and change"),
+      ),
     ),
-    h("tr", {}, shown.map((k) => heading("tcol.class", {}, classes[k]))),
+    h(
+      "tr",
+      {},
+      shown.map((k) => heading("tcol.class", {}, classes[k])),
+    ),
   );
-  const widths = h("colgroup", {}, ["word", "tcol", "tcol", "gates", "weight"].map((kind) => h(`col.${kind}`)));
+  const widths = h(
+    "colgroup",
+    {},
+    ["word", "tcol", "tcol", "gates", "weight"].map((kind) => h(`col.${kind}`)),
+  );
   return {
-    el: h("table.token-table", {}, widths, head, h("tbody", {}, rows.map((row) => row.el))),
+    el: h(
+      "table.token-table",
+      {},
+      widths,
+      head,
+      h(
+        "tbody",
+        {},
+        rows.map((row) => row.el),
+      ),
+    ),
     show: (...args) => rows.forEach((row) => row.show(...args)),
   };
 }

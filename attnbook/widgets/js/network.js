@@ -1,7 +1,7 @@
 // attnbook.models for one text.
 import { encoder, unpack } from "./encoder.js";
 import { adaGate, attend, cnn, directions, linear, project } from "./layers.js";
-import { add, argmax, range, softmax, sum, weightedSum, zeros } from "./maths.js";
+import { add, argmax, range, sigmoid, softmax, sum, weightedSum, zeros } from "./maths.js";
 
 export const hasValve = (spec) => spec.model.startsWith("aga");
 
@@ -15,9 +15,13 @@ export function network(spec) {
     Object.entries(spec.weights).map(([name, packed]) => [name, unpack(packed)]),
   );
   const D = weights["gate.project_features.bias"]?.length ?? weights["classify.weight"].shape[1];
-  const join = (ahead, behind) => (spec.merge === "sum" ? add(ahead, behind) : ahead.concat(behind));
+  const join = (ahead, behind) =>
+    spec.merge === "sum" ? add(ahead, behind) : ahead.concat(behind);
   const classify = (pooled) => softmax(linear(weights, "classify", pooled));
-  const squashed = (result) => ({ ...result, probabilities: classify(result.pooled.map(Math.tanh)) });
+  const squashed = (result) => ({
+    ...result,
+    probabilities: classify(result.pooled.map(Math.tanh)),
+  });
 
   function biLSTM(x) {
     const { ahead, behind } = directions(weights, x);
@@ -32,7 +36,10 @@ export function network(spec) {
   function lastStates({ x }) {
     const { ahead, behind } = directions(weights, x);
     const shares = x.map((_, t) => ((t === 0) + (t === x.length - 1)) / 2);
-    return squashed({ weights: shares, pooled: x.length ? join(ahead.at(-1), behind[0]) : zeros(D) });
+    return squashed({
+      weights: shares,
+      pooled: x.length ? join(ahead.at(-1), behind[0]) : zeros(D),
+    });
   }
 
   function peaks({ x }) {
@@ -48,12 +55,25 @@ export function network(spec) {
     return { weights: mass.map((part) => part / total), probabilities: classify(pooled) };
   }
 
-  const attention = (x) => squashed(attend(biLSTM(x), weights["attend.w"]));
+  function withVote({ x, tcol }) {
+    const H = biLSTM(x.map((row, t) => row.concat(tcol[t])));
+    const { weights: alpha, pooled } = attend(H, weights["attend.w"]);
+    const K = spec.classes.length;
+    const logits = linear(weights, "classify", pooled.map(Math.tanh));
+    const scale = spec.voteWeight / Math.sqrt(x.length);
+    tcol.forEach((row, t) => {
+      const [word, pair] = [row.slice(0, K + 1), row.slice(K + 1)]; // K ratios, then a count
+      const trust = linear(weights, "trust", [...H[t], 4 * word[K], 4 * pair[K]]).map(sigmoid);
+      for (let k = 0; k < K; k++) logits[k] += scale * (trust[0] * word[k] + trust[1] * pair[k]);
+    });
+    return { weights: alpha, probabilities: softmax(logits) };
+  }
+
   const ungated = {
     bilstm: spec.pooling === "mean" ? meanOfStates : lastStates,
     cnn: peaks,
-    "bilstm-attention": ({ x }) => attention(x),
-    "tcol-bilstm": ({ x, tcol }) => attention(x.map((row, t) => row.concat(tcol[t]))),
+    "bilstm-attention": ({ x }) => squashed(attend(biLSTM(x), weights["attend.w"])),
+    "tcol-bilstm": withVote,
   };
 
   return (text, maxTokens = Infinity) => {

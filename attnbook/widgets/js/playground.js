@@ -13,20 +13,15 @@ const WEIGHTS = {
 
 function tokenColumns({ tokens, isKnown }, weights, before) {
   // A floor on the scale lets an even spread look flat.
-  const top = largest([...weights, ...(before ?? []), 2 / tokens.length]);
+  const top = largest([...weights, ...(before ?? []), 1.5 / tokens.length]);
   return tokens.map((token, t) =>
     h(
       "li",
       { style: `--share:${weights[t] / top}` },
-      h(
-        "span.column",
-        {},
-        number("weight", weights[t]),
-        h("i"),
-        before && h("b", { style: `--share:${before[t] / top}` }),
-      ),
+      h("span.column", {}, h("i"), before && h("b", { style: `--share:${before[t] / top}` })),
       h(`bdi.token.${isKnown[t] ? "" : "unknown"}`, {}, token),
       !isKnown[t] && h("span.unseen", {}, "(unknown)"),
+      number("weight", weights[t]),
     ),
   );
 }
@@ -51,7 +46,11 @@ export function figure({ network: spec, examples }, set) {
   const shut = remembered((reading) => reading.at(0));
   const isGated = hasValve(spec);
   const text = textBox(set, "text", "Type any sentence");
-  const choices = presets(set, "Examples", examples.map((example) => [example, { text: example }]));
+  const choices = presets(
+    set,
+    "Examples",
+    examples.map((example) => [example, { text: example }]),
+  );
   const epsilon = epsilonSlider(set);
   const [tokens, classes] = [h("ol.tokens.attention"), h("ul.classes")];
   const [gates, notes] = [h("p.note"), h("p.note")];
@@ -65,7 +64,10 @@ export function figure({ network: spec, examples }, set) {
     tokens.classList.toggle("long", reading.tokens.length > 60);
     put(tokens, tokenColumns(reading, weights, before.weights));
     put(classes, classRows(spec.classes, probabilities, before.probabilities));
-    put(notes, isEmpty ? "With no tokens, only the classifier’s bias speaks." : readingNotes(spec, reading));
+    put(
+      notes,
+      isEmpty ? "With no tokens, only the classifier’s bias speaks." : readingNotes(spec, reading),
+    );
     put(announcement, `Predicted: ${spec.classes[ranking(probabilities)[0]]}`);
     if (isGated) {
       const share = h("strong.tinted.gate", {}, number("open", openShare, percent(openShare, 0)));
@@ -73,7 +75,11 @@ export function figure({ network: spec, examples }, set) {
     }
   }
 
-  const attention = ["Attention ", symbol("attention", "α"), isGated && ", averaged over the features"];
+  const attention = [
+    "Attention ",
+    symbol("attention", "α"),
+    isGated && ", averaged over the features",
+  ];
   const many = spec.classes.length > MOST_CLASSES;
   return {
     title: `Playground: ${spec.model}`,
@@ -82,7 +88,11 @@ export function figure({ network: spec, examples }, set) {
       choices.el,
       isGated && h("div", {}, epsilon.el, gates),
       panel(WEIGHTS[spec.model] ?? attention, scroller("Tokens", tokens), notes),
-      panel(["Prediction", many && `: the likeliest of ${spec.classes.length} classes`], classes, announcement),
+      panel(
+        ["Prediction", many && `: the likeliest of ${spec.classes.length} classes`],
+        classes,
+        announcement,
+      ),
     ],
     caption: [
       isGated

@@ -5,7 +5,11 @@ export function plot([left, right], [bottom, top]) {
   const px = (x) => +((100 * (x - left)) / (right - left)).toFixed(2);
   const py = (y) => +((100 * (top - y)) / (top - bottom)).toFixed(2);
   const stretched = (kind, d) =>
-    svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" }, svg("path", { class: kind, d }));
+    svg(
+      "svg",
+      { viewBox: "0 0 100 100", preserveAspectRatio: "none" },
+      svg("path", { class: kind, d }),
+    );
 
   const line = (kind, points) =>
     stretched(`line ${kind}`, `M${points.map(([x, y]) => `${px(x)} ${py(y)}`).join("L")}`);
@@ -18,8 +22,16 @@ export function plot([left, right], [bottom, top]) {
   const dot = (kind, x, y) =>
     svg("circle", { class: `dot ${kind}`, cx: `${px(x)}%`, cy: `${py(y)}%`, r: 4.5 });
   const label = (kind, x, y, text, { anchor = "middle", dx = 0, dy = 0 } = {}) =>
-    svg("text", { class: kind, x: `${px(x)}%`, y: `${py(y)}%`, dx, dy, "text-anchor": anchor }, text);
-  const rule = (kind, y) => line(kind, [[left, y], [right, y]]);
+    svg(
+      "text",
+      { class: kind, x: `${px(x)}%`, y: `${py(y)}%`, dx, dy, "text-anchor": anchor },
+      text,
+    );
+  const rule = (kind, y) =>
+    line(kind, [
+      [left, y],
+      [right, y],
+    ]);
 
   /** The finished plot. A tick is [position, text]. */
   function draw({ description, xTicks = [], yTicks = [], xLabel }, ...marks) {

@@ -14,24 +14,46 @@ const PRESETS = [
   ["Wrong axis", { ...BATCH, softmax_dim: 0 }],
   ["Forgotten mask", { ...BATCH, mask: false }],
 ];
+// What each step does to the shapes: in columns, then batch-first if that differs.
 const SHAPES = [
-  ["tanh acts on each number alone, so the shape stays.", "tanh acts on each number alone, so the shape stays."],
-  ["(1 × D)(D × T) is 1 × T: D is summed away, leaving a score for each token.", "[B, T, D] @ [D] is [B, T]: D is summed away, leaving a score for each token."],
-  ["(D × T)(T × 1) is D × 1: T is summed away, so any length gives one column.", "[B, T, 1] stretches to [B, T, D]; then T is summed away, leaving [B, D]."],
-  ["The shape stays, and it has no T: one classifier serves every length.", "The shape stays, and it has no T: one classifier serves every length."],
+  ["tanh acts on each number alone, so the shape stays."],
+  [
+    "(1 × D)(D × T) is 1 × T: D is summed away, leaving a score for each token.",
+    "[B, T, D] @ [D] is [B, T]: D is summed away, leaving a score for each token.",
+  ],
+  [
+    "(D × T)(T × 1) is D × 1: T is summed away, so any length gives one column.",
+    "[B, T, 1] stretches to [B, T, D]; then T is summed away, leaving [B, D].",
+  ],
+  ["The shape stays, and it has no T: one classifier serves every length."],
 ];
 
+/** A template's pieces: its text as it is, and each {symbol} through `make`. */
+function expand(template, make) {
+  const index = (part) => h(part[0] === "^" ? "sup" : "sub", {}, part.slice(1));
+  return template
+    .split(/[{}]/)
+    .map((part, i) => (i % 2 ? (part in SYMBOLS ? make : index)(part) : part));
+}
+
 function verdict({ alpha, isReal }, state) {
-  const sums = alpha.map((row) => fixed(sum(row))).join(", ");
+  const sums = alpha.map((row) => fixed(sum(row))).join(" and ");
   const wasted = largest(alpha.map((row, b) => sum(row.filter((_, t) => !isReal[b][t]))));
   if (state.softmax_dim === 0) {
-    const cause = state.batch_first && state.B > 1
-      ? "The softmax runs down the batch, so the texts compete with each other."
-      : "The softmax runs over an axis of length 1, so each token gets all the weight.";
-    return [false, `${cause} The texts’ weights sum to ${sums}, yet every shape is right.`];
+    const cause =
+      state.batch_first && state.B > 1
+        ? "The softmax runs down the batch, so the texts compete with each other."
+        : "The softmax runs over an axis of length 1, so each token gets all the weight.";
+    const symptom = alpha.flat().some(Number.isNaN)
+      ? "At padding, −∞ is all there is, and the weight is not a number."
+      : `The weights sum to ${sums}.`;
+    return [false, `${cause} ${symptom} Yet every shape is right.`];
   }
   if (wasted > 0) {
-    return [false, `Padding takes ${percent(wasted, 0)} of a text’s attention, so its r depends on how long the other texts are.`];
+    return [
+      false,
+      `Padding takes ${percent(wasted, 0)} of a text’s attention, so its r depends on how long the other texts are.`,
+    ];
   }
   const padding = state.B > 1 ? "padding gets none" : "a single text has no padding to mask";
   return [true, `Each text’s weights sum to 1, and ${padding}.`];
@@ -40,32 +62,57 @@ function verdict({ alpha, isReal }, state) {
 export function figure(data, set) {
   let latest;
   function select(name, step) {
-    set({ symbol: name, step: step ?? (USED_IN[name].includes(latest.step) ? latest.step : USED_IN[name][0]) });
+    set({
+      symbol: name,
+      step: step ?? (USED_IN[name].includes(latest.step) ? latest.step : USED_IN[name][0]),
+    });
   }
-  const [list, stage] = [h("div.steps", { role: "radiogroup", "aria-label": "Equation" }), h("div.stage")];
+  const [list, stage] = [
+    h("div.steps", { role: "radiogroup", "aria-label": "Equation" }),
+    h("div.stage"),
+  ];
   const [meaning, check] = [h("p.meaning"), h("p.verdict", { role: "status" })];
   stage.addEventListener("click", ({ target }) => {
     const name = target.closest("[data-symbol]")?.dataset.symbol;
     if (name in SYMBOLS) select(name);
   });
 
-  /** A template's pieces: its text as it is, and each {symbol} through `make`. */
-  const expand = (template, make) => template.split(/[{}]/).map((part, i) => (i % 2 ? make(part) : part));
-
   function stepRow({ result, maths, code }, step) {
     const marked = (tag, name, attributes, text) =>
-      h(`${tag}.tinted.${SYMBOLS[name].concept}`, { "data-symbol": name, onclick: () => select(name, step), ...attributes }, text);
-    const radio = h("input", { type: "radio", name: "step", "aria-label": `Step ${step}`, onchange: () => select(result, step) });
+      h(
+        `${tag}.tinted.${SYMBOLS[name].concept}`,
+        { "data-symbol": name, onclick: () => select(name, step), ...attributes },
+        text,
+      );
+    const radio = h("input", {
+      type: "radio",
+      name: "step",
+      "aria-label": `Step ${step}`,
+      onchange: () => select(result, step),
+    });
     return h(
       "div.step",
       { onclick: ({ target }) => target.closest("[data-symbol], input") || select(result, step) },
       radio,
-      h("span.maths", {}, expand(maths, (name) => marked("button", name, { type: "button" }, SYMBOLS[name].letter))),
-      h("code", {}, expand(code, (name) => marked("span", name, {}, name))),
+      h(
+        "span.maths",
+        {},
+        expand(maths, (name) => marked("button", name, { type: "button" }, SYMBOLS[name].letter)),
+      ),
+      h(
+        "code",
+        {},
+        expand(code, (name) => marked("span", name, {}, name)),
+      ),
     );
   }
   // Rebuilt only when the code changes, so that a symbol keeps the focus when it is selected.
-  const listSteps = remembered(() => put(list, steps(latest).map((step, i) => stepRow(step, i + 1))));
+  const listSteps = remembered(() =>
+    put(
+      list,
+      steps(latest).map((step, i) => stepRow(step, i + 1)),
+    ),
+  );
 
   function draw(state) {
     latest = state;
@@ -82,21 +129,38 @@ export function figure(data, set) {
       if (el.localName === "button") el.setAttribute("aria-pressed", isLit);
     }
     const { concept, letter, meaning: text } = SYMBOLS[state.symbol];
-    put(meaning, symbol(concept, letter), ` is ${text}. `, SHAPES[state.step - 1][+state.batch_first]);
+    put(
+      meaning,
+      symbol(concept, letter),
+      ` is ${text}. `,
+      SHAPES[state.step - 1].at(state.batch_first ? -1 : 0),
+    );
     const [isRight, reason] = verdict(values, state);
     check.classList.toggle("wrong", !isRight);
     put(check, h("strong", {}, isRight ? "Right. " : "Wrong, with no error. "), reason);
   }
 
-  const size = (name, label, min, max) => slider(set, name, { label: [`${label} `, h("var", {}, name)], min, max });
+  const size = (name, label, min, max) =>
+    slider(set, name, { label: [`${label} `, h("var", {}, name)], min, max });
   const sizes = [size("B", "Texts", 1, 3), size("T", "Tokens", 3, 6), size("D", "Features", 2, 5)];
   const switches = [
-    choice(set, "batch_first", "Layout", [[false, "columns"], [true, "batch-first"]]),
-    choice(set, "softmax_dim", "Softmax", [[1, "dim=1"], [0, "dim=0"]]),
+    choice(set, "batch_first", "Layout", [
+      [false, "columns"],
+      [true, "batch-first"],
+    ]),
+    choice(set, "softmax_dim", "Softmax", [
+      [1, "dim=1"],
+      [0, "dim=0"],
+    ]),
     toggle(set, "mask", "Mask padding"),
   ];
   const choices = presets(set, "Presets", PRESETS);
-  const row = (controls) => h("div.row", {}, controls.map((control) => control.el));
+  const row = (controls) =>
+    h(
+      "div.row",
+      {},
+      controls.map((control) => control.el),
+    );
   return {
     title: "Shape explorer",
     body: [choices.el, row(sizes), row(switches), list, stage, meaning, check],

@@ -1,18 +1,41 @@
 // The shape explorer's content: the four equations, their code and their numbers.
 import { dot, range, softmax, transpose, weightedSum, zeros } from "./maths.js";
 
-const SENTENCES = ["superb", "so dull", "not bad really", "not bad at all", "a warm and funny film", "it never quite comes to life"];
+const SENTENCES = [
+  "superb",
+  "so dull",
+  "not bad really",
+  "not bad at all",
+  "a warm and funny film",
+  "it never quite comes to life",
+];
 
 export const SYMBOLS = {
-  H: { letter: "H", concept: "features", meaning: "the BiLSTM’s output: D features for each token" },
-  M: { letter: "M", concept: "features", meaning: "H squashed to between −1 and 1, only for scoring" },
-  w: { letter: "w", concept: "query", meaning: "the one learned vector, shared by all tokens and texts" },
+  H: {
+    letter: "H",
+    concept: "features",
+    meaning: "the BiLSTM’s output: D features for each token",
+  },
+  M: {
+    letter: "M",
+    concept: "features",
+    meaning: "H squashed to between −1 and 1, only for scoring",
+  },
+  w: {
+    letter: "w",
+    concept: "query",
+    meaning: "the one learned vector, shared by all tokens and texts",
+  },
   alpha: { letter: "α", concept: "attention", meaning: "one weight for each token" },
   r: { letter: "r", concept: "features", meaning: "the weighted mean of the tokens’ features" },
-  h_star: { letter: "h*", concept: "features", meaning: "the whole text as D numbers, for the classifier" },
+  h_star: {
+    letter: "h*",
+    concept: "features",
+    meaning: "the whole text as D numbers, for the classifier",
+  },
 };
 
-/** Each step's result, equation and code. A symbol is written {so}. */
+/** Each step's result, equation and code. A symbol is written {so}; {^T} and {_t} are indices. */
 export function steps({ batch_first: batchFirst, softmax_dim: dim, mask }) {
   const scores = batchFirst ? "{M} @ {w}" : "{w}.T @ {M}";
   const softmaxCode = [
@@ -24,12 +47,12 @@ export function steps({ batch_first: batchFirst, softmax_dim: dim, mask }) {
     { result: "M", maths: "{M} = tanh({H})", code: "{M} = torch.tanh({H})" },
     {
       result: "alpha",
-      maths: batchFirst ? "{alpha} = softmax({M}{w})" : "{alpha} = softmax({w}ᵀ{M})",
+      maths: batchFirst ? "{alpha} = softmax({M}{w})" : "{alpha} = softmax({w}{^T}{M})",
       code: softmaxCode.filter(Boolean).join("\n"),
     },
     {
       result: "r",
-      maths: batchFirst ? "{r} = Σₜ {alpha}ₜ {H}ₜ" : "{r} = {H}{alpha}ᵀ",
+      maths: batchFirst ? "{r} = Σ{_t} {alpha}{_t} {H}{_t}" : "{r} = {H}{alpha}{^T}",
       code: batchFirst ? "{r} = ({alpha}[:, :, None] * {H}).sum(dim=1)" : "{r} = {H} @ {alpha}.T",
     },
     { result: "h_star", maths: "{h_star} = tanh({r})", code: "{h_star} = torch.tanh({r})" },
@@ -40,10 +63,14 @@ export function steps({ batch_first: batchFirst, softmax_dim: dim, mask }) {
 export function compute(data, { B, T, D, batch_first: batchFirst, softmax_dim: dim, mask }) {
   const words = range(B).map((b) => SENTENCES[T - b - 1].split(" "));
   const isReal = words.map((text) => range(T).map((t) => t < text.length));
-  const H = isReal.map((row, b) => row.map((real, t) => (real ? data.H[b][t].slice(0, D) : zeros(D))));
+  const H = isReal.map((row, b) =>
+    row.map((real, t) => (real ? data.H[b][t].slice(0, D) : zeros(D))),
+  );
   const w = data.w.slice(0, D);
   const M = H.map((text) => text.map((row) => row.map(Math.tanh)));
-  const scores = M.map((text, b) => text.map((row, t) => (mask && !isReal[b][t] ? -Infinity : dot(row, w))));
+  const scores = M.map((text, b) =>
+    text.map((row, t) => (mask && !isReal[b][t] ? -Infinity : dot(row, w))),
+  );
   // Axis 0 is the batch or, in the column layout, the height of a single row.
   const down = (rows) => transpose(transpose(rows).map(softmax));
   const wrong = () => (batchFirst ? down(scores) : scores.flatMap((row) => down([row])));

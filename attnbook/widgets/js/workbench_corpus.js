@@ -10,16 +10,39 @@ export function corpusEditor(set, { classes, maxTexts }) {
   function makeRow(i) {
     const name = `text ${i + 1}`;
     const edit = () =>
-      set({ corpus: state.corpus.map((old, j) => (j === i ? [text.value, classes[label.selectedIndex]] : old)) });
+      set({
+        corpus: state.corpus.map((old, j) =>
+          j === i ? [text.value, classes[label.selectedIndex]] : old,
+        ),
+      });
     function remove() {
       const selected = Math.min(state.selected - (i < state.selected), rows.length - 2);
       set({ corpus: state.corpus.filter((_, j) => j !== i), selected });
       if (i === rows.length - 1) rows[i - 1].text.focus();
     }
-    const radio = h("input", { type: "radio", name: "text", "aria-label": `Look up ${name}`, onchange: () => set({ selected: i }) });
-    const text = h("input", { type: "text", dir: "auto", spellcheck: "false", "aria-label": `Text ${i + 1}`, oninput: edit });
-    const label = h("select", { "aria-label": `Label of ${name}`, onchange: edit }, classes.map((c) => h("option", {}, c)));
-    const button = h("button.quiet", { type: "button", "aria-label": `Remove ${name}`, onclick: remove }, "×");
+    const radio = h("input", {
+      type: "radio",
+      name: "text",
+      "aria-label": `Look up ${name}`,
+      onchange: () => set({ selected: i }),
+    });
+    const text = h("input", {
+      type: "text",
+      dir: "auto",
+      spellcheck: "false",
+      "aria-label": `Text ${i + 1}`,
+      oninput: edit,
+    });
+    const label = h(
+      "select",
+      { "aria-label": `Label of ${name}`, onchange: edit },
+      classes.map((c) => h("option", {}, c)),
+    );
+    const button = h(
+      "button.quiet",
+      { type: "button", "aria-label": `Remove ${name}`, onclick: remove },
+      "×",
+    );
     return { el: h("div.entry", {}, radio, text, label, button), radio, text, label, button };
   }
 

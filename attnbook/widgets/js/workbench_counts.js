@@ -3,7 +3,10 @@ import { add, largest, sum, zeros } from "./maths.js";
 import { logRatio, tokenize } from "./text.js";
 
 export function count(corpus, { classes, pattern, smoothing }) {
-  const texts = corpus.map(([text, label]) => ({ tokens: tokenize(text, pattern), k: classes.indexOf(label) }));
+  const texts = corpus.map(([text, label]) => ({
+    tokens: tokenize(text, pattern),
+    k: classes.indexOf(label),
+  }));
   const table = new Map();
   const totals = zeros(classes.length);
   for (const text of texts) {

@@ -1,0 +1,69 @@
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from attnbook.text import Encoder, tokenize
+from attnbook.widgets import TCoLWorkbench
+from tests.widgets.reading import assert_shows, numbers
+from tests.widgets.tiny import corpus
+
+
+@pytest.mark.parametrize("leave_one_out", [False, True])
+def test_every_number_agrees_with_tcol(show, leave_one_out):
+    texts, labels = corpus(labels=(1, 2, 5), n=9)
+    figure = show(TCoLWorkbench(texts, labels))
+    texts[4], labels[4] = "Constructor 很好 good good rare", 5
+    figure.get_by_role("textbox", name="Text 5").fill(texts[4])
+    figure.get_by_role("combobox", name="Label of text 5").select_option("5")
+    figure.get_by_role("radio", name="Look up text 5").check()
+    figure.get_by_role("checkbox").set_checked(leave_one_out)
+
+    tokens, classes = [tokenize(text) for text in texts], np.searchsorted([1, 2, 5], labels)
+    encoder = Encoder.fit(tokens, classes, statistics="log-ratio")
+    tcol, words = encoder.tcol, figure.locator(".token").all_text_contents()
+    assert sorted(words) == sorted(encoder.vocabulary.tokens[2:])
+    batch = encoder.encode(tokens, classes, leave_one_out=leave_one_out).batch()
+    zeta = tcol.lookup(np.array([encoder.vocabulary.encode(words)]))[0]
+    if leave_one_out:
+        zeta[:, classes[4]] -= [tokens[4].count(word) for word in words]
+    sums = batch.tcol.sum(dim=1).numpy()
+
+    assert_shows(figure, "V", len(encoder.vocabulary))
+    assert_shows(figure, "zeta", zeta)
+    assert_shows(figure, "over-v", tcol.over_v(zeta))
+    assert_shows(figure, "ratio", tcol.log_ratio(zeta))
+    assert_shows(figure, "sum", sums[4])
+    assert_shows(figure, "right", (sums.argmax(axis=1) == classes).sum())
+
+
+def test_the_leak_is_as_the_caption_says(show):
+    figure = show(TCoLWorkbench())
+
+    def scores():
+        for is_left_out in [False, True]:
+            figure.get_by_role("checkbox").set_checked(is_left_out)
+            yield numbers(figure, "right").item()
+
+    assert list(scores()) == [6, 5]
+    expect(figure.get_by_role("status")).to_contain_text("vote negative; its label is positive")
+    figure.get_by_role("button", name="Meaningless labels").click()
+    assert list(scores()) == [6, 0]
+
+
+def test_texts_can_be_removed_down_to_one_and_added_up_to_the_limit(show):
+    figure = show(TCoLWorkbench(["good", "bad"], ["+", "-"]))
+    figure.get_by_role("button", name="Remove text 2").click()
+    expect(figure.get_by_role("button", name="Remove text 1")).to_be_disabled()
+    figure.get_by_role("button", name="Add a text").click()
+    expect(figure.get_by_role("textbox", name="Text 2")).to_be_focused()
+    figure = show(TCoLWorkbench(*corpus(n=30)))
+    expect(figure.get_by_role("button", name="Add a text")).to_be_disabled()
+
+
+def test_bad_arguments_are_explained():
+    with pytest.raises(ValueError, match="both texts and labels"):
+        TCoLWorkbench(["good"])
+    with pytest.raises(ValueError, match="holds 30 texts"):
+        TCoLWorkbench(*corpus(n=31))
+    with pytest.raises(ValueError, match="one of 'negative', 'positive'"):
+        TCoLWorkbench().corpus = [("good", "neutral")]

@@ -5,6 +5,7 @@ from ._curves import curves
 from ._grids import confusion, matrix
 from ._plot import Plot, figure
 from ._rows import bars, intervals
+from ._source import source
 from ._tokens import heat_map
 
 __all__ = [
@@ -17,4 +18,5 @@ __all__ = [
     "heat_map",
     "intervals",
     "matrix",
+    "source",
 ]

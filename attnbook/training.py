@@ -49,9 +49,10 @@ def train(
 ) -> History:
     """Train with Adam, and leave the model in eval mode with its best epoch's weights.
 
-    The loss uses label smoothing of 0.1. What is validated and kept is a running average of the weights, which is steadier than the
-    weights themselves. Without `validation`, the last epoch counts as the best. An interrupt
-    after the first epoch ends training early and keeps the best epoch so far.
+    The training loss uses label smoothing of 0.1. What is validated and kept is a running average
+    of the weights, which is steadier than the weights themselves. Without `validation`, the last
+    epoch counts as the best. An interrupt after the first epoch ends training early and keeps the
+    best epoch so far.
 
     Args:
         patience: Stop after this many epochs without a better validation accuracy.

@@ -17,7 +17,7 @@ from ..text._tcol import SMOOTHING
 from ..text._tokens import PATTERN
 
 # A notebook stays quick with this much. Beyond it, the rarer words are left out.
-MAX_BYTES = 6_000_000
+MAX_BYTES = 7_000_000
 FEWEST_WORDS = 500
 TEXT_RULES = {"pattern": PATTERN, "smoothing": SMOOTHING}
 

@@ -92,7 +92,7 @@ def test_the_presets_are_the_most_moved_sentences_and_the_median_one(show):
     )
     assert found == ranked[::-1][:3]
     assert typical == [ranked[len(ranked) // 2]]
-    expect(figure).to_contain_text(f"Of {len(ranked)} short sentences")
+    expect(figure).to_contain_text(f"out of {len(ranked)} short ones")
     expect(figure).to_contain_text(f"up to {100 * shift(ranked[-1]):.1f} points")
     assert clf.network_.gate.epsilon == 0.05
 

@@ -94,8 +94,8 @@ export function figure(data, set) {
     put(notes, readingNotes(models.get(name).network, facts.reading));
     put(
       honesty,
-      `Of ${whole(data.searched)} short sentences searched, the first ${data.found.length} are those where ε matters most. `,
-      `It moves this model’s probability by up to ${fixed(100 * most, 1)} points; the median is ${fixed(100 * median, 1)}.`,
+      `The search picked the sentences where ε matters most, out of ${whole(data.searched)} short ones. `,
+      `On those ${whole(data.searched)}, ε moves this model’s probability by up to ${fixed(100 * most, 1)} points; the median is ${fixed(100 * median, 1)}.`,
     );
     feature.input.max = facts.reading.D - 1;
     cursor = {};

@@ -4,6 +4,7 @@ import { whole } from "./marks.js";
 export function readingNotes(spec, { tokens, isKnown, isCut }) {
   const nWords = spec.embedding.shape[0] - 2;
   const notes = [
+    tokens.length === 0 && "With no tokens, only the classifier’s bias speaks.",
     isCut && `Only the first ${whole(tokens.length)} tokens are read.`,
     isKnown.includes(false) &&
       `A dashed word is unknown: it is not among the ${whole(nWords)} that this model has here.`,

@@ -1,11 +1,12 @@
 import { epsilonSlider, presets, textBox } from "./controls.js";
 import { h, put } from "./dom.js";
-import { bar, number, panel, percent, scroller, symbol } from "./marks.js";
+import { bar, fixed, number, panel, percent, scroller, symbol } from "./marks.js";
 import { largest, ranking, remembered } from "./maths.js";
 import { hasValve, network } from "./network.js";
 import { readingNotes } from "./notes.js";
 
 const MOST_CLASSES = 5;
+const LONG = 60; // tokens, beyond which they are drawn small
 const WEIGHTS = {
   bilstm: ["Each token’s fixed share in the pooling"],
   cnn: ["Each token’s share of the filters’ peaks"],
@@ -21,7 +22,7 @@ function tokenColumns({ tokens, isKnown }, weights, before) {
       h("span.column", {}, h("i"), before && h("b", { style: `--share:${before[t] / top}` })),
       h(`bdi.token.${isKnown[t] ? "" : "unknown"}`, {}, token),
       !isKnown[t] && h("span.unseen", {}, "(unknown)"),
-      number("weight", weights[t]),
+      number("weight", weights[t], fixed(weights[t], tokens.length > LONG ? 3 : 2)),
     ),
   );
 }
@@ -60,14 +61,10 @@ export function figure({ network: spec, examples }, set) {
     const reading = read(state.text);
     const { weights, probabilities, openShare } = reading.at(state.epsilon);
     const before = isGated ? shut(reading) : {};
-    const isEmpty = reading.tokens.length === 0;
-    tokens.classList.toggle("long", reading.tokens.length > 60);
+    tokens.classList.toggle("long", reading.tokens.length > LONG);
     put(tokens, tokenColumns(reading, weights, before.weights));
     put(classes, classRows(spec.classes, probabilities, before.probabilities));
-    put(
-      notes,
-      isEmpty ? "With no tokens, only the classifier’s bias speaks." : readingNotes(spec, reading),
-    );
+    put(notes, readingNotes(spec, reading));
     put(announcement, `Predicted: ${spec.classes[ranking(probabilities)[0]]}`);
     if (isGated) {
       const share = h("strong.tinted.gate", {}, number("open", openShare, percent(openShare, 0)));

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import torch
-from jaxtyping import Float
+from jaxtyping import Float, Int
 from torch import Tensor, nn
 from torch.nn import functional
 from tqdm import tqdm
 
-from .text import Encoded
+from .text import Batch, Encoded
 
 __all__ = ["History", "predict_logits", "train"]
 
@@ -26,7 +26,7 @@ _PREDICTION_BATCH = 256
 
 @dataclass
 class History:
-    """One entry for each finished epoch. `best_epoch` counts from 1."""
+    """One entry for each finished epoch. `best_epoch` counts from 1; only `loss` is smoothed."""
 
     loss: list[float] = field(default_factory=list)
     validation_loss: list[float] = field(default_factory=list)
@@ -59,52 +59,32 @@ def train(
         seed: Orders the batches. Dropout follows `torch.manual_seed`.
     """
     rng, history = np.random.default_rng(seed), History()
-    average, best = deepcopy(model), None
-    interval = math.ceil(len(data) / batch_size / _AVERAGES_PER_EPOCH)
-    device, step, best_score = next(model.parameters()).device, 0, (-1.0, 0.0)
-    bar = tqdm(total=len(data), unit=" texts", leave=False, **{} if verbose else {"disable": True})
+    average = _Average(model, every=math.ceil(len(data) / batch_size / _AVERAGES_PER_EPOCH))
+    best, best_score = None, (-1.0, 0.0)
+    quiet = {} if verbose else {"disable": True}  # passing False would override TQDM_DISABLE
+    bar = tqdm(total=len(data), unit=" texts", leave=False, **quiet)
     with _optimizers(model, learning_rate) as optimizers, bar:
         try:
             for epoch in range(1, epochs + 1):
                 bar.set_description(f"Epoch {epoch}", refresh=False)
                 bar.reset()
-                model.train()
-                total = torch.zeros((), device=device)
+                loss = 0.0
                 for batch, indices in data.batches(batch_size, rng):
-                    logits, classes = model(batch.to(device)).logits, data.classes[indices]
-                    loss = functional.cross_entropy(
-                        logits,
-                        classes.to(device),
-                        reduction="sum",
-                        label_smoothing=_LABEL_SMOOTHING,
-                    )
-                    model.zero_grad()
-                    (loss / batch_size).backward()  # a text counts the same in a short batch
-                    for optimizer in optimizers:
-                        optimizer.step()
-                    total += loss.detach()
-                    if step % interval == 0:
-                        _update_average(average, model, updates=step // interval)
-                    step += 1
+                    loss += _step(model, optimizers, batch, data.classes[indices], batch_size)
+                    average.follow(model)
                     bar.update(len(indices))
-                if not total.isfinite():
-                    raise FloatingPointError("The loss is not finite. Lower the learning_rate.")
 
                 score = (float(epoch), 0.0)
                 if validation is not None:
-                    logits = predict_logits(average, validation)
-                    accuracy = (logits.argmax(dim=1) == validation.classes).double().mean().item()
-                    score = (accuracy, -functional.cross_entropy(logits, validation.classes).item())
+                    accuracy, validation_loss = _evaluate(average.model, validation)
+                    score = (accuracy, -validation_loss)
                     history.validation_accuracy.append(accuracy)
-                    history.validation_loss.append(-score[1])
+                    history.validation_loss.append(validation_loss)
                     bar.set_postfix_str(f"validation accuracy {accuracy:.1%}", refresh=False)
-                history.loss.append(total.item() / len(data))
+                history.loss.append(loss / len(data))
                 if score > best_score:
-                    best, best_score, history.best_epoch = (
-                        deepcopy(average.state_dict()),
-                        score,
-                        epoch,
-                    )
+                    best, history.best_epoch = deepcopy(average.model.state_dict()), epoch
+                    best_score = score
                 if patience is not None and epoch - history.best_epoch >= patience:
                     break
         except KeyboardInterrupt:
@@ -118,11 +98,39 @@ def train(
     return history
 
 
+def _step(
+    model: nn.Module,
+    optimizers: list[torch.optim.Optimizer],
+    batch: Batch,
+    classes: Int[Tensor, " B"],
+    batch_size: int,
+) -> float:
+    """Learn from one batch, and return its summed loss."""
+    device = _device(model)
+    logits = model.train()(batch.to(device)).logits
+    loss = functional.cross_entropy(
+        logits, classes.to(device), reduction="sum", label_smoothing=_LABEL_SMOOTHING
+    )
+    if not loss.isfinite():
+        raise FloatingPointError("The loss is not finite. Lower the learning_rate.")
+    model.zero_grad()
+    (loss / batch_size).backward()  # a text counts the same in a short batch
+    for optimizer in optimizers:
+        optimizer.step()
+    return loss.item()
+
+
+def _evaluate(model: nn.Module, data: Encoded) -> tuple[float, float]:
+    """The accuracy and the plain cross-entropy."""
+    logits = predict_logits(model, data)
+    accuracy = (logits.argmax(dim=1) == data.classes).double().mean()
+    return accuracy.item(), functional.cross_entropy(logits, data.classes).item()
+
+
 @torch.no_grad()
 def predict_logits(model: nn.Module, data: Encoded) -> Float[Tensor, "N K"]:
     """The logits of one or more texts, in their order, on the CPU. Puts the model in eval mode."""
-    model.eval()
-    device = next(model.parameters()).device
+    device = _device(model.eval())
     parts = [
         (model(batch.to(device)).logits.cpu(), indices)
         for batch, indices in data.batches(_PREDICTION_BATCH)
@@ -148,9 +156,27 @@ def _optimizers(model: nn.Module, learning_rate: float) -> Iterator[list[torch.o
             table.sparse = was_sparse
 
 
-@torch.no_grad()
-def _update_average(average: nn.Module, model: nn.Module, updates: int) -> None:
-    # A shorter memory at first, so that the random starting weights are soon forgotten.
-    decay = min(_AVERAGE_DECAY, updates / (updates + 4))
-    for mean, current in zip(average.parameters(), model.parameters(), strict=True):
-        mean.lerp_(current, 1 - decay)
+class _Average:
+    """A copy of a model whose parameters are a running average of that model's."""
+
+    def __init__(self, model: nn.Module, every: int) -> None:
+        # On a GPU, `to` puts the copy's LSTM weights back into the single block that cuDNN wants.
+        self.model = deepcopy(model).to(_device(model))
+        self._every, self._steps = every, 0
+
+    @torch.no_grad()
+    def follow(self, model: nn.Module) -> None:
+        updates, skipped = divmod(self._steps, self._every)
+        self._steps += 1
+        if skipped:
+            return
+        # A shorter memory at first, so that the random starting values are soon forgotten.
+        decay = min(_AVERAGE_DECAY, updates / (updates + 4))
+        for mean, current in zip(self.model.parameters(), model.parameters(), strict=True):
+            mean.lerp_(current, 1 - decay)
+        for copy, buffer in zip(self.model.buffers(), model.buffers(), strict=True):
+            copy.copy_(buffer)
+
+
+def _device(model: nn.Module) -> torch.device:
+    return next(model.parameters()).device

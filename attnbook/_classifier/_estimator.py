@@ -217,7 +217,8 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         """One text's prediction, and each token's share in the vector that was classified.
 
         The shares are attention weights; for AGA, their mean over the features. For "bilstm" they
-        are its fixed pooling weights, and for "cnn" each token's part of the filters' peaks.
+        are its fixed pooling weights, and for "cnn" each token's part of the filters' peaks. They
+        leave out the direct vote of "tcol-bilstm".
         """
         self._check_fitted()
         if not isinstance(text, str):

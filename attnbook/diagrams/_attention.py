@@ -79,22 +79,22 @@ def qkv() -> Diagram:
     d = Drawing()
     _side(d, 106, "Attention pooling", ["query\n$w$", "keys\ntanh $H$", "values\n$H$"], queries=1)
     d.line((220, 4), (220, 510), thickness=0.5)
-    roles = ["queries\n$H W^Q$", "keys\n$H W^K$", "values\n$H W^V$"]
+    roles = ["queries\n$X W_Q$", "keys\n$X W_K$", "values\n$X W_V$"]
     _side(d, 334, "Self-attention", roles, queries=3)
     return d.finish(
         516,
         "Attention pooling beside self-attention. In attention pooling the query is one learned "
         "vector w, the keys are tanh of H and the values are H. There is one row of T weights, and "
         "so one output for the text. In self-attention the queries, keys and values are all "
-        "projections of H. Every token has a query, so there are T rows of T weights and T "
-        "outputs.",
+        "projections of the input X. Every token has a query, so there are T rows of T weights "
+        "and T outputs.",
     )
 
 
 def _side(d: Drawing, x: float, title: str, roles: list[str], queries: int) -> None:
     is_pooling = queries == 1
     d.text(x, 14, title, bold=True)
-    H = d.cell(x, 56, "$H$  `[B,T,D]`", "features", 110)
+    H = d.cell(x, 56, f"${'H' if is_pooling else 'X'}$  `[B,T,D]`", "features", 110)
     query, keys, values = (
         d.step(x + offset, 146, role, concept, 66)
         for offset, role, concept in zip(

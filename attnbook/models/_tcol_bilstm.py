@@ -3,8 +3,9 @@
 import torch
 from torch import nn
 
-from ..layers import AttentionPooling, BiLSTM, TokenEmbedding
+from ..layers import BiLSTM, TokenEmbedding
 from ..text import Batch
+from ._bilstm_attention import BiLSTMAttention
 from ._output import Output
 
 # Half of the training texts get no vote, so that the BiLSTM cannot leave the work to it.
@@ -13,7 +14,7 @@ VOTE_DROPOUT = 0.5
 VOTE_WEIGHT = 0.75
 
 
-class TCoLBiLSTM(nn.Module):
+class TCoLBiLSTM(BiLSTMAttention):
     """BiLSTM-Attention that reads label statistics with each token, and also lets them vote.
 
     The log-ratios of every word and word pair are added to the logits, as in naive Bayes, each
@@ -25,12 +26,7 @@ class TCoLBiLSTM(nn.Module):
     def __init__(
         self, embed: TokenEmbedding, read: BiLSTM, n_classes: int, dropout: float = 0.5
     ) -> None:
-        super().__init__()
-        self.embed = embed
-        self.read = read
-        self.attend = AttentionPooling(read.size)
-        self.dropout = nn.Dropout(dropout)
-        self.classify = nn.Linear(read.size, n_classes)
+        super().__init__(embed, read, n_classes, dropout)
         self.trust = nn.Linear(read.size + 2, 2)
         for parameter in self.trust.parameters():
             nn.init.zeros_(parameter)

@@ -45,8 +45,8 @@ class TCoL:
 
         Args:
             ids: Padded texts.
-            leave_out: For texts that were counted, their classes. Each text then sees the counts
-                as they would be without it.
+            leave_out: For texts that were counted, their classes. Each text then
+                sees the counts as they would be without it.
         """
         zeta = self.table[ids.ravel()].toarray().reshape(*ids.shape, len(self.prior))
         if leave_out is not None:

@@ -34,7 +34,9 @@ class Address:
         if not (match := self._on_github()):
             return None
         host, name = f"{match[1].lower()}.github.io", match[2]
-        return f"https://{host}/" if name.lower() == host else f"https://{host}/{name}/"
+        return (
+            f"https://{host}/" if name.lower() == host else f"https://{host}/{name}/"
+        )
 
 
 def parse_remote(remote: str) -> Address | None:
@@ -56,7 +58,11 @@ def parse_remote(remote: str) -> Address | None:
         host += f":{port}"
     place = host + parts.path.rstrip("/").removesuffix(".git")
     # The address ends up in Python source, a shell command and HTML.
-    return Address(f"{scheme}://{place}") if re.fullmatch(r"[\w.:-]+/[\w./~%-]+", place) else None
+    return (
+        Address(f"{scheme}://{place}")
+        if re.fullmatch(r"[\w.:-]+/[\w./~%-]+", place)
+        else None
+    )
 
 
 def find_address(root: Path) -> Address | None:
@@ -65,11 +71,21 @@ def find_address(root: Path) -> Address | None:
     if setting := config["repository"]["url"]:
         if address := parse_remote(setting):
             return address
-        raise BookError("repository.url in _config.yml is not the address of a git repository.")
+        raise BookError(
+            "repository.url in _config.yml is not the address of a git repository."
+        )
     if name := os.environ.get("GITHUB_REPOSITORY"):
-        return parse_remote(f"{os.environ.get('GITHUB_SERVER_URL', 'https://github.com')}/{name}")
+        return parse_remote(
+            f"{os.environ.get('GITHUB_SERVER_URL', 'https://github.com')}/{name}"
+        )
     # Naming the git folder keeps a copy that lies inside another repository from taking its remote.
-    command = ["git", f"--git-dir={root / '.git'}", "config", "--local", "remote.origin.url"]
+    command = [
+        "git",
+        f"--git-dir={root / '.git'}",
+        "config",
+        "--local",
+        "remote.origin.url",
+    ]
     try:
         remote = subprocess.run(command, capture_output=True, text=True).stdout
     except FileNotFoundError:

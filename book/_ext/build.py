@@ -28,7 +28,9 @@ def _render(root: Path, site: Path, *, draft: bool) -> None:
         work, toc = Path(temporary).resolve(), root / "_toc.yml"
         if draft:
             toc = work / "_toc.yml"
-            toc.write_text(yaml.safe_dump(toc_of_written_pages(root)), encoding="utf-8")
+            toc.write_text(
+                yaml.safe_dump(toc_of_written_pages(root)), encoding="utf-8"
+            )
         failure = build_sphinx(
             root,
             work / "html",
@@ -54,7 +56,9 @@ def build(root: Path) -> Path:
     """Build the whole book, unless nothing that it is made from has changed."""
     site = root / "_build" / "html"
     sources = outputs.files_digest(root, ["_config.yml", "_toc.yml", "book/**/*"])
-    inputs = outputs.digest([sources, outputs.surroundings_digest(root), str(find_address(root))])
+    inputs = outputs.digest(
+        [sources, outputs.surroundings_digest(root), str(find_address(root))]
+    )
     stamp = site / STAMP
     if not stamp.exists() or stamp.read_text() != inputs:
         # If a notebook fails, no older site is left to be mistaken for this one.
@@ -65,7 +69,9 @@ def build(root: Path) -> Path:
     return site
 
 
-def build_draft(root: Path, pages: Sequence[str], *, reuse: bool, out: Path | None = None) -> Path:
+def build_draft(
+    root: Path, pages: Sequence[str], *, reuse: bool, out: Path | None = None
+) -> Path:
     """Build the pages that have been written, running only those that `pages` names."""
     site = (out or root / "_build" / "draft" / "html").resolve()
     is_free = not site.exists() or (site.is_dir() and not any(site.iterdir()))
@@ -77,19 +83,30 @@ def build_draft(root: Path, pages: Sequence[str], *, reuse: bool, out: Path | No
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m book._ext.build", description=__doc__)
-    parser.add_argument("pages", nargs="*", help="run only these; the start of a name is enough")
+    parser = argparse.ArgumentParser(
+        prog="python -m book._ext.build", description=__doc__
+    )
+    parser.add_argument(
+        "pages", nargs="*", help="run only these; the start of a name is enough"
+    )
     parser.add_argument(
         "--reuse-outputs",
         action="store_true",
         help="keep a page's outputs although the package, data or libraries have changed",
     )
     parser.add_argument(
-        "--out", type=Path, metavar="FOLDER", help="the draft's folder (default: _build/draft/html)"
+        "--out",
+        type=Path,
+        metavar="FOLDER",
+        help="the draft's folder (default: _build/draft/html)",
     )
     ending = parser.add_mutually_exclusive_group()
-    ending.add_argument("--text", action="store_true", help="print the outputs; write no site")
-    ending.add_argument("--open", action="store_true", help="open the site in a browser")
+    ending.add_argument(
+        "--text", action="store_true", help="print the outputs; write no site"
+    )
+    ending.add_argument(
+        "--open", action="store_true", help="open the site in a browser"
+    )
     options = parser.parse_args()
 
     if options.text:
@@ -99,7 +116,9 @@ def main() -> None:
             print(outputs.transcript(ROOT, path))
         return
     if options.pages or options.reuse_outputs or options.out:
-        site = build_draft(ROOT, options.pages, reuse=options.reuse_outputs, out=options.out)
+        site = build_draft(
+            ROOT, options.pages, reuse=options.reuse_outputs, out=options.out
+        )
     else:
         site = build(ROOT)
     index = (site / "index.html").as_uri()

@@ -27,14 +27,18 @@ def snapshot(root: Path, folder: Path) -> str:
     git = ["git", f"--git-dir={folder}", f"--work-tree={root}"]
     git += [word for setting in settings for word in ("-c", setting)]
     subprocess.run([*git, "add", "--all"], cwd=root, check=True)
-    subprocess.run([*git, "commit", "--quiet", "--no-verify", "-m", "Snapshot"], check=True)
+    subprocess.run(
+        [*git, "commit", "--quiet", "--no-verify", "-m", "Snapshot"], check=True
+    )
     return folder.as_uri()
 
 
 def _pip(python: Path, *arguments: str | Path) -> str:
     # -I keeps the checkout, which is the current folder, off the path.
     command = [python, "-I", "-m", "pip", *arguments]
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    return subprocess.run(
+        command, check=True, stdout=subprocess.PIPE, text=True
+    ).stdout
 
 
 def _installed(python: Path) -> dict[str, str]:
@@ -59,13 +63,17 @@ def _check(path: Path, python: Path, url: str) -> Run:
     notebook = for_download(path, Address(url), lambda page, anchor: anchor)
     before = _installed(python)
     try:
-        run = run_notebook(notebook, python=str(python), variables={"PYTHONPATH": ""}, strict=False)
+        run = run_notebook(
+            notebook, python=str(python), variables={"PYTHONPATH": ""}, strict=False
+        )
     finally:
         after = _installed(python)
         # The next chapter has to install the package for itself.
         if added := after.keys() - before.keys():
             _pip(python, "uninstall", "--yes", *added)
-    if changed := [name for name, version in before.items() if after.get(name) != version]:
+    if changed := [
+        name for name, version in before.items() if after.get(name) != version
+    ]:
         raise BookError(f"The set-up cell changed {', '.join(changed)}.")
     if "attnbook" not in added:
         raise BookError("The set-up cell did not install attnbook.")
@@ -73,8 +81,12 @@ def _check(path: Path, python: Path, url: str) -> Run:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m book._ext.colab_check", description=__doc__)
-    parser.add_argument("pages", nargs="*", help="run only these; the start of a name is enough")
+    parser = argparse.ArgumentParser(
+        prog="python -m book._ext.colab_check", description=__doc__
+    )
+    parser.add_argument(
+        "pages", nargs="*", help="run only these; the start of a name is enough"
+    )
     parser.add_argument(
         "--environment",
         type=Path,
@@ -82,7 +94,9 @@ def main() -> None:
         help="the virtual environment to use or make (default: _build/colab)",
     )
     options = parser.parse_args()
-    paths = [p for p in notebook_paths(ROOT, options.pages) if code_cells(read_notebook(p))]
+    paths = [
+        p for p in notebook_paths(ROOT, options.pages) if code_cells(read_notebook(p))
+    ]
     python = _prepare(options.environment.absolute())
 
     failed = []

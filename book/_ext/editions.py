@@ -12,11 +12,17 @@ from .pages import code_cells, read_notebook
 from .setup_cell import setup_cells, write_setup
 
 METADATA = {
-    "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
+    "kernelspec": {
+        "name": "python3",
+        "display_name": "Python 3",
+        "language": "python",
+    },
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
 }
 WIDGET = "application/vnd.jupyter.widget-view+json"
-NEEDS_KERNEL = '<p class="needs-kernel">This control appears when you run the notebook.</p>'
+NEEDS_KERNEL = (
+    '<p class="needs-kernel">This control appears when you run the notebook.</p>'
+)
 SETUP_PROMPT = "Set-up, for Colab and downloaded notebooks"
 # Code is matched only to be passed over: `x[0](api.md)` is no link.
 CODE_OR_PAGE_LINK = re.compile(
@@ -33,7 +39,10 @@ def for_site(root: Path, path: Path, address: Address | None) -> NotebookNode:
     write_setup(notebook, address.url if address else "")
     for cell in setup_cells(notebook):
         cell.metadata.tags.append("hide-cell")
-        cell.metadata.mystnb = {"code_prompt_show": SETUP_PROMPT, "code_prompt_hide": SETUP_PROMPT}
+        cell.metadata.mystnb = {
+            "code_prompt_show": SETUP_PROMPT,
+            "code_prompt_hide": SETUP_PROMPT,
+        }
     for cell in code_cells(notebook):
         rich = [output for output in cell.outputs if "data" in output]
         for output in rich:
@@ -68,7 +77,9 @@ def for_download(
         if site is None:
             # Links between chapters still work among notebooks saved in one folder.
             return link[0] if link["suffix"] == "ipynb" else link["text"]
-        fragment = f"#{section_id(link['page'], link['anchor'])}" if link["anchor"] else ""
+        fragment = (
+            f"#{section_id(link['page'], link['anchor'])}" if link["anchor"] else ""
+        )
         return f"[{link['text']}]({site}book/{link['page']}.html{fragment})"
 
     for cell in notebook.cells:

@@ -47,7 +47,9 @@ class Run:
 
     def stderr(self) -> str:
         outputs = [output for cell in self.outputs for output in cell]
-        return "".join(output["text"] for output in outputs if output.get("name") == "stderr")
+        return "".join(
+            output["text"] for output in outputs if output.get("name") == "stderr"
+        )
 
 
 class _OneInterpreter(KernelSpecManager):
@@ -73,7 +75,10 @@ def run_notebook(
         variables: Environment variables to set for the kernel.
         strict: Whether a warning, or anything written to stderr, is a failure.
     """
-    cells = [new_code_cell(cell.source, metadata=cell.metadata) for cell in code_cells(notebook)]
+    cells = [
+        new_code_cell(cell.source, metadata=cell.metadata)
+        for cell in code_cells(notebook)
+    ]
     prologue = new_code_cell(RAISE_WARNINGS if strict else "")
     epilogue = new_code_cell(PRINT_PEAK_BYTES)
     specs = _OneInterpreter()
@@ -101,7 +106,9 @@ def run_notebook(
             raise BookError(ANSI_COLOUR.sub("", str(error))) from None
     seconds = time.perf_counter() - start
 
-    run = Run([cell.outputs for cell in cells], seconds, int(epilogue.outputs[-1].text))
+    run = Run(
+        [cell.outputs for cell in cells], seconds, int(epilogue.outputs[-1].text)
+    )
     if strict and run.stderr():
         raise BookError(f"The notebook wrote to stderr:\n{run.stderr()}")
     return run

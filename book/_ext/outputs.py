@@ -41,7 +41,9 @@ def files_digest(root: Path, patterns: Iterable[str]) -> str:
     hashes = {}
     for path in sorted(path for pattern in patterns for path in root.glob(pattern)):
         name = path.relative_to(root)
-        if path.is_file() and not any(part.startswith((".", "__pycache__")) for part in name.parts):
+        if path.is_file() and not any(
+            part.startswith((".", "__pycache__")) for part in name.parts
+        ):
             hashes[name.as_posix()] = hashlib.sha256(path.read_bytes()).hexdigest()
     return digest(hashes)
 
@@ -49,14 +51,19 @@ def files_digest(root: Path, patterns: Iterable[str]) -> str:
 def surroundings_digest(root: Path) -> str:
     """A hash of all that outputs depend on besides the notebook's own code."""
     files = files_digest(root, ["attnbook/**/*", "data/**/*", "book/_ext/kernel.py"])
-    installed = sorted({f"{package.name} {package.version}" for package in distributions()})
+    installed = sorted(
+        {f"{package.name} {package.version}" for package in distributions()}
+    )
     return digest([files, installed, sys.version])
 
 
 def _code_digest(notebook: NotebookNode) -> str:
     return digest(
         [
-            (cell.source, sorted(EXECUTION_TAGS.intersection(cell.metadata.get("tags", []))))
+            (
+                cell.source,
+                sorted(EXECUTION_TAGS.intersection(cell.metadata.get("tags", []))),
+            )
             for cell in code_cells(notebook)
         ]
     )
@@ -71,13 +78,20 @@ def _load(root: Path, path: Path) -> _Stored | None:
         stored = json.loads(_cache_file(root, path).read_text(encoding="utf-8"))
     except (FileNotFoundError, json.JSONDecodeError):
         return None
-    return _Stored(stored["code"], stored["surroundings"], kernel.Run(**stored["run"]))
+    return _Stored(
+        stored["code"], stored["surroundings"], kernel.Run(**stored["run"])
+    )
 
 
 def _run_and_store(root: Path, path: Path, surroundings: str) -> kernel.Run:
     notebook = read_notebook(path)
     # PYTHONPATH makes sure that the package which was hashed is the one imported.
-    variables = {"PYTHONPATH": str(root), "PYTHONHASHSEED": "0", "TQDM_DISABLE": "1", **ONE_THREAD}
+    variables = {
+        "PYTHONPATH": str(root),
+        "PYTHONHASHSEED": "0",
+        "TQDM_DISABLE": "1",
+        **ONE_THREAD,
+    }
     run = kernel.run_notebook(notebook, variables=variables, strict=True)
     if surroundings_digest(root) != surroundings:
         surroundings = "changed during the run"
@@ -130,7 +144,8 @@ def refresh(root: Path, paths: Sequence[Path], *, reuse: bool = False) -> None:
             if isinstance(result, BookError):
                 failures.append(f"{name} failed.\n{result}")
             print(
-                f"  {name:<30}{'FAILED' if isinstance(result, BookError) else result}", flush=True
+                f"  {name:<30}{'FAILED' if isinstance(result, BookError) else result}",
+                flush=True,
             )
     if failures:
         raise BookError("\n\n".join(failures))
@@ -141,7 +156,11 @@ def with_outputs(root: Path, path: Path) -> NotebookNode:
     notebook, stored = read_notebook(path), _load(root, path)
     is_usable = stored is not None and stored.code == _code_digest(notebook)
     for index, cell in enumerate(code_cells(notebook)):
-        cell.outputs = nbformat.from_dict(stored.run.outputs[index]) if stored and is_usable else []
+        cell.outputs = (
+            nbformat.from_dict(stored.run.outputs[index])
+            if stored and is_usable
+            else []
+        )
     return notebook
 
 
@@ -152,6 +171,10 @@ def transcript(root: Path, path: Path) -> str:
         if cell.outputs:
             lines.append(f">>> {cell.source.splitlines()[0]}")
         for output in cell.outputs:
-            data = output.get("data", {"text/plain": output.get("text", output.get("evalue", ""))})
-            lines.append(data.get("text/markdown", data.get("text/plain", "")).rstrip())
+            data = output.get(
+                "data", {"text/plain": output.get("text", output.get("evalue", ""))}
+            )
+            lines.append(
+                data.get("text/markdown", data.get("text/plain", "")).rstrip()
+            )
     return "\n".join(lines)

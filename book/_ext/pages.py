@@ -16,7 +16,10 @@ class BookError(Exception):
 
 
 def _read_toc(root: Path) -> dict[str, Any]:
-    return {"parts": [], **yaml.safe_load((root / "_toc.yml").read_text(encoding="utf-8"))}
+    return {
+        "parts": [],
+        **yaml.safe_load((root / "_toc.yml").read_text(encoding="utf-8")),
+    }
 
 
 def _source(root: Path, page: str) -> Path | None:
@@ -27,13 +30,17 @@ def _source(root: Path, page: str) -> Path | None:
 def page_names(root: Path) -> list[str]:
     """Every page's file name without its suffix, in reading order."""
     toc = _read_toc(root)
-    chapters = [chapter["file"] for part in toc["parts"] for chapter in part["chapters"]]
+    chapters = [
+        chapter["file"] for part in toc["parts"] for chapter in part["chapters"]
+    ]
     return [Path(page).name for page in [toc["root"], *chapters]]
 
 
 def page_paths(root: Path) -> list[Path]:
     """The sources of the pages that have been written, in reading order."""
-    return list(filter(None, (_source(root, f"book/{name}") for name in page_names(root))))
+    return list(
+        filter(None, (_source(root, f"book/{name}") for name in page_names(root)))
+    )
 
 
 def notebook_paths(root: Path, prefixes: Sequence[str] = ()) -> list[Path]:
@@ -41,9 +48,13 @@ def notebook_paths(root: Path, prefixes: Sequence[str] = ()) -> list[Path]:
     paths, starts = page_paths(root), tuple(Path(prefix).name for prefix in prefixes)
     for start in starts:
         if not any(path.name.startswith(start) for path in paths):
-            raise BookError(f"No written page of _toc.yml has a name that starts with {start!r}.")
+            raise BookError(
+                f"No written page of _toc.yml has a name that starts with {start!r}."
+            )
     return [
-        path for path in paths if path.suffix == ".ipynb" and path.name.startswith(starts or "")
+        path
+        for path in paths
+        if path.suffix == ".ipynb" and path.name.startswith(starts or "")
     ]
 
 
@@ -55,7 +66,9 @@ def toc_of_written_pages(root: Path) -> dict[str, Any]:
     toc["root"] = f"book/{paths[0].stem}"
     others = {f"book/{path.stem}" for path in paths[1:]}
     for part in toc["parts"]:
-        part["chapters"] = [chapter for chapter in part["chapters"] if chapter["file"] in others]
+        part["chapters"] = [
+            chapter for chapter in part["chapters"] if chapter["file"] in others
+        ]
     toc["parts"] = [part for part in toc["parts"] if part["chapters"]]
     return toc if toc["parts"] else {"format": toc["format"], "root": toc["root"]}
 

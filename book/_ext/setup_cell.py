@@ -17,7 +17,9 @@ if find_spec("attnbook") is None:
 
 
 def setup_cells(notebook: NotebookNode) -> list[NotebookNode]:
-    return [cell for cell in code_cells(notebook) if TAG in cell.metadata.get("tags", [])]
+    return [
+        cell for cell in code_cells(notebook) if TAG in cell.metadata.get("tags", [])
+    ]
 
 
 def write_setup(notebook: NotebookNode, url: str = "") -> None:

@@ -34,7 +34,9 @@ def run_notebooks(app: Sphinx) -> None:
     except BookError as error:
         raise SphinxError(str(error)) from None
     if outputs.outdated(root, notebook_paths(root)):
-        raise SphinxError("The package or a notebook changed during the build. Build again.")
+        raise SphinxError(
+            "The package or a notebook changed during the build. Build again."
+        )
 
 
 def reread_everything(app: Sphinx, env: BuildEnvironment, *_: set[str]) -> set[str]:
@@ -45,11 +47,15 @@ def reread_everything(app: Sphinx, env: BuildEnvironment, *_: set[str]) -> set[s
 def insert_outputs(app: Sphinx, docname: str, source: list[str]) -> None:
     path = Path(app.env.doc2path(docname))
     if path.suffix == ".ipynb":
-        source[0] = nbformat.writes(editions.for_site(Path(app.srcdir), path, _address(app)))
+        source[0] = nbformat.writes(
+            editions.for_site(Path(app.srcdir), path, _address(app))
+        )
 
 
 def _cells(doctree: nodes.document) -> list[nodes.container]:
-    return [node for node in doctree.findall(nodes.container) if "cell_metadata" in node]
+    return [
+        node for node in doctree.findall(nodes.container) if "cell_metadata" in node
+    ]
 
 
 def describe_images(app: Sphinx, doctree: nodes.document) -> None:
@@ -60,7 +66,9 @@ def describe_images(app: Sphinx, doctree: nodes.document) -> None:
             if image.parent.get("mime_type", "").startswith("image/")
         ]
         # A cell tagged `remove-output` has alt texts but no images.
-        for image, text in zip(images, cell["cell_metadata"]["alt_texts"], strict=False):
+        for image, text in zip(
+            images, cell["cell_metadata"]["alt_texts"], strict=False
+        ):
             if text:  # otherwise the cell's own `mystnb.image.alt` stands
                 image["alt"] = text
 
@@ -91,10 +99,20 @@ def adjust_page(
 ) -> None:
     # Jupyter Book always loads Thebe, which this book does not use and whose script throws.
     scripts = context["script_files"]
-    scripts[:] = [js for js in scripts if "thebe" not in f"{js.filename} {js.attributes}".lower()]
+    scripts[:] = [
+        js
+        for js in scripts
+        if "thebe" not in f"{js.filename} {js.attributes}".lower()
+    ]
     if address := _address(app):
-        button = {"url": address.url, "tooltip": "Source repository", "icon": "fas fa-code-branch"}
-        context["header_buttons"].append({"type": "link", "label": "repository", **button})
+        button = {
+            "url": address.url,
+            "tooltip": "Source repository",
+            "icon": "fas fa-code-branch",
+        }
+        context["header_buttons"].append(
+            {"type": "link", "label": "repository", **button}
+        )
 
 
 def write_downloads(app: Sphinx, error: Exception | None) -> None:
@@ -108,10 +126,14 @@ def write_downloads(app: Sphinx, error: Exception | None) -> None:
     folder = Path(app.outdir, "notebooks")
     folder.mkdir(exist_ok=True)
     for path in notebook_paths(Path(app.srcdir)):
-        nbformat.write(editions.for_download(path, _address(app), section_id), folder / path.name)
+        nbformat.write(
+            editions.for_download(path, _address(app), section_id), folder / path.name
+        )
 
 
-def is_left_out_of_api(app: Sphinx, what: str, name: str, member: Any, *_: Any) -> bool | None:
+def is_left_out_of_api(
+    app: Sphinx, what: str, name: str, member: Any, *_: Any
+) -> bool | None:
     """Show a layer's `forward` for its shapes, docstring or not, and hide named tuples' filler."""
     if name == "forward":
         return False

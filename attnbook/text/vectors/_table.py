@@ -32,7 +32,8 @@ class Vectors:
 
     def __init__(self, entries: list[str], table: Float[Tensor, "N P"], has_pieces: bool) -> None:
         self.entries, self.table, self.has_pieces = entries, table, has_pieces
-        self._rows = {entry: row for row, entry in enumerate(entries)}
+        # Of two rows for one entry, the first is the commoner, and wins.
+        self._rows = {entry: row for row, entry in reversed(list(enumerate(entries)))}
 
     @classmethod
     def _centred(
@@ -47,7 +48,8 @@ class Vectors:
 
     def pieces(self, token: str) -> list[str]:
         """The entries whose mean is the token's vector. There are none if it has no vector."""
-        for spelling in (token, _without_accents(token)):
+        # NFKC turns full-width punctuation into the plain kind.
+        for spelling in (token, _without_accents(token), unicodedata.normalize("NFKC", token)):
             if spelling in self._rows:
                 return [spelling]
             if self.has_pieces and len(spelling) <= LONGEST_WORD:

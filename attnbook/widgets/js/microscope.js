@@ -170,7 +170,7 @@ export function figure(data, set) {
       "Pick a token, or click a gate, to follow its numbers. ",
       models.size > 1 &&
         "Switch the model, and see whether what comes in differs from word to word. ",
-      "Then take the typical sentence. The weights stay as they were trained.",
+      "Then take the typical sentence. The parameters stay as they were trained.",
     ],
     controls: [text, found, typical, model, epsilon],
     forget: () => (cursor = {}),

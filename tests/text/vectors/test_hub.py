@@ -119,3 +119,12 @@ def test_a_cached_model_works_offline_even_without_tokenizer_json(bert_folder, h
 def test_offline_the_error_gives_a_remedy(source):
     with pytest.raises(OSError, match="'hf:<its folder>'"):
         load_vectors(source)
+
+
+def test_a_character_listed_twice_gets_its_commoner_row(bert_folder):
+    vocabulary = [[piece, -1.0] for piece in ["<unk>", "大", "?", "▁大"]]
+    model = {"type": "Unigram", "vocab": vocabulary}
+    (bert_folder / "tokenizer.json").write_text(json.dumps({"model": model}))
+    vectors = load_vectors(f"hf:{bert_folder}")
+    assert torch.cosine_similarity(vectors.embed(["大"]), vectors.table[1:2].float()) > 0.9999
+    assert vectors.pieces("？") == ["?"]

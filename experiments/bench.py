@@ -1,0 +1,114 @@
+"""Time TextClassifier against the usual code, and as the data grows. See docs/speed.md."""
+
+import argparse
+import resource
+import sys
+import time
+import warnings
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from statistics import median
+from typing import Any
+
+import numpy as np
+import torch
+
+from attnbook import TextClassifier, load_dataset
+from attnbook.text import tokenize
+
+from .rivals import Rival
+
+THREADS, EPOCHS = 2, 2
+E, HIDDEN = 300, 128
+SIZES: dict[str, Any] = {"embedding_size": E, "hidden_size": HIDDEN, "batch_size": 64}
+QUIET: dict[str, Any] = {"epochs": EPOCHS, "device": "cpu", "verbose": False}
+
+
+def seconds(action: Callable[..., Any], *arguments: Any) -> float:
+    start = time.perf_counter()
+    action(*arguments)
+    return time.perf_counter() - start
+
+
+def multiply_add_floor(texts: list[str]) -> float:
+    """Seconds for the BiLSTM's forward multiply-adds on real tokens, at the large-matrix rate."""
+    a = torch.randn(2048, 2048)
+    rate = 2048**3 / min(seconds(torch.mm, a, a) for _ in range(5))
+    return sum(len(tokenize(text)) for text in texts) * 2 * 4 * HIDDEN * (E + HIDDEN) / rate
+
+
+def compare(repeats: int) -> None:
+    data, _ = load_dataset("mr").split(0.19)
+    models: dict[str, Rival | TextClassifier] = {
+        "tutorial code": Rival(packed=False, **SIZES, epochs=EPOCHS),
+        "packed sequences": Rival(packed=True, **SIZES, epochs=EPOCHS),
+        "attnbook": TextClassifier("bilstm-attention", **SIZES, **QUIET, validation_fraction=0),
+    }
+    times: dict[str, list[tuple[float, float]]] = {name: [] for name in models}
+    for _ in range(repeats):  # in turns, so that a busy moment slows all alike
+        for name, model in models.items():
+            fit = seconds(model.fit, data.texts, data.labels)
+            times[name].append((fit, seconds(model.predict_proba, data.texts)))
+    medians = {
+        name: [median(column) for column in zip(*times[name], strict=True)] for name in times
+    }
+
+    print(f"{len(data):,} texts, {EPOCHS} epochs, {THREADS} threads, median of {repeats}\n")
+    print("| method | fit | speed-up | predict | speed-up | effect of padding |\n|" + "---|" * 6)
+    slow_fit, slow_predict = medians["tutorial code"]
+    for name, (fit, predict) in medians.items():
+        together = models[name].predict_proba(data.texts[:100])
+        alone = np.concatenate([models[name].predict_proba([text]) for text in data.texts[:100]])
+        print(
+            f"| {name} | {fit:.1f} s | {slow_fit / fit:.1f}× | {predict:.2f} s "
+            f"| {slow_predict / predict:.1f}× | {np.abs(together - alone).max():.0e} |"
+        )
+    floor = multiply_add_floor(data.texts)  # the backward pass takes twice the forward pass's
+    print(
+        f"| multiply-add floor | {3 * EPOCHS * floor:.1f} s | | {floor:.2f} s | | |\n", flush=True
+    )
+
+
+def fit_made_up_texts(count: int, long_text: bool) -> tuple[float, int, float]:
+    """Seconds an epoch, the vocabulary's size and peak MB. Call it in a process of its own."""
+    torch.set_num_threads(THREADS)
+    warnings.simplefilter("ignore")  # the labels are random, and fit says so
+    rng = np.random.default_rng(0)
+    lengths = [*rng.integers(5, 40, count - 1), 10_000 if long_text else 20]
+    # Zipf's law, so that the vocabulary keeps growing as a real one does.
+    texts = [" ".join(f"w{n}" for n in rng.zipf(1.25, length)) for length in lengths]
+    clf = TextClassifier(**QUIET, max_tokens=10_000)
+    clf.fit(texts[:200], rng.integers(2, size=200))  # PyTorch's start-up is no part of an epoch
+    elapsed = seconds(clf.fit, texts, rng.integers(2, size=count))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return (
+        elapsed / EPOCHS,
+        len(clf.encoder_.vocabulary),
+        peak / (1e6 if sys.platform == "darwin" else 1e3),
+    )
+
+
+def scale() -> None:
+    print("| texts | vocabulary | fit, an epoch | growth | peak memory |\n|" + "---|" * 5)
+    first = None
+    for count, long_text in [(10_000, False), (100_000, False), (10_000, True)]:
+        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+            epoch, words, peak = pool.submit(fit_made_up_texts, count, long_text).result()
+        first = first or epoch
+        name = f"{count:,}" + (", one of them 10,000 tokens long" if long_text else "")
+        print(f"| {name} | {words:,} | {epoch:.1f} s | {epoch / first:.1f}× | {peak:,.0f} MB |")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m experiments.bench", description=__doc__)
+    parser.add_argument("--repeats", type=int, default=3)
+    repeats = parser.parse_args().repeats
+    torch.set_num_threads(THREADS)
+    scale()  # first, since a child process starts from its parent's peak memory
+    print()
+    compare(repeats)
+
+
+if __name__ == "__main__":
+    main()

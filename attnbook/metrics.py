@@ -19,7 +19,9 @@ class Interval(NamedTuple):
     high: float
 
     def __str__(self) -> str:
-        return f"{self.mean:.1f} ± {(self.high - self.low) / 2:.1f}"
+        half = (self.high - self.low) / 2
+        margin = f" ± {half:.{1 if half >= 0.05 else 2}f}" if half > 1e-9 else ""
+        return f"{self.mean:z.1f}{margin}"
 
 
 def mean_interval(values: ArrayLike) -> Interval:

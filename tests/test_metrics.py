@@ -75,3 +75,10 @@ def test_an_interval_by_hand():
 def test_an_interval_needs_two_finite_values(values):
     with pytest.raises(ValueError, match="two or more finite values"):
         mean_interval(values)
+
+
+@pytest.mark.parametrize(
+    ("values", "shown"), [([5, 5, 5], "5.0"), ([-0.02, -0.01, -0.015], "0.0 ± 0.01")]
+)
+def test_a_narrow_interval_is_not_shown_as_zero(values, shown):
+    assert str(mean_interval(values)) == shown

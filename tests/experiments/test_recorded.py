@@ -1,0 +1,31 @@
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from attnbook import results
+from experiments.plan import planned_runs
+from experiments.run import RESULTS, key, read_rows
+from experiments.table import headline_table
+
+
+def test_the_file_holds_exactly_the_planned_runs():
+    assert set(read_rows(RESULTS)) == set(map(key, planned_runs()))
+
+
+def test_the_readme_shows_the_recorded_scores():
+    readme = Path(__file__).parents[2] / "README.md"
+    assert headline_table() in readme.read_text(encoding="utf-8")
+
+
+def test_a_gain_is_paired_by_fold_whatever_the_order_of_the_rows(monkeypatch):
+    rows = [("a", 0, 70), ("a", 1, 80), ("a", 2, 90), ("b", 2, 89), ("b", 0, 69), ("b", 1, 79)]
+    table = pd.DataFrame(rows, columns=["method", "fold", "score"]).assign(corpus="mr", seed=0)
+    monkeypatch.setattr(results, "load_results", lambda: table)
+    assert results.gain("a", "b", "mr") == (1, 1, 1)
+    assert results.score("a", "mr").mean == 80
+
+
+def test_an_unknown_method_is_refused():
+    with pytest.raises(ValueError, match="No runs of 'magic'"):
+        results.score("magic", "mr")

@@ -1,5 +1,6 @@
 """Splitting text into tokens."""
 
+import re
 import unicodedata
 
 import regex
@@ -20,6 +21,8 @@ PATTERN = "|".join(
     ]
 )
 _TOKEN = regex.compile(PATTERN)
+# What the pattern comes to on ASCII, where it is several times quicker.
+_ASCII_TOKEN = re.compile(r"</?[a-z][a-z0-9]*>|[a-z0-9]+(?:'[a-z0-9]+)*|[!-~]")
 
 
 def tokenize(text: str) -> list[str]:
@@ -30,4 +33,6 @@ def tokenize(text: str) -> list[str]:
     """
     if not isinstance(text, str):
         raise TypeError(f"tokenize takes one string, not {type(text).__name__}.")
+    if text.isascii():
+        return _ASCII_TOKEN.findall(text.lower())
     return _TOKEN.findall(unicodedata.normalize("NFC", text.lower()).replace("’", "'"))

@@ -60,3 +60,10 @@ def test_no_text_can_spell_padding():
 def test_a_bare_string_is_not_encoded_letter_by_letter():
     with pytest.raises(TypeError, match="tokenize"):
         Vocabulary(["a"]).encode("a cat")
+
+
+@given(
+    st.lists(st.sampled_from([*map(chr, range(128)), "<e1>", "</B>", "isn't", "''"])).map("".join)
+)
+def test_ascii_text_is_split_as_any_other(text):
+    assert tokenize(text) == tokenize(text + " é")[:-1]

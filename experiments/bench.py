@@ -34,7 +34,10 @@ def seconds(action: Callable[..., Any], *arguments: Any) -> float:
 def multiply_add_floor(texts: list[str]) -> float:
     """Seconds for the BiLSTM's forward multiply-adds on real tokens, at the large-matrix rate."""
     a = torch.randn(2048, 2048)
-    rate = 2048**3 / min(seconds(torch.mm, a, a) for _ in range(5))
+    # oneDNN, which runs the LSTM, is quicker than the default BLAS on some processors.
+    forms = [a, a.to_mkldnn()] if torch.backends.mkldnn.is_available() else [a]
+    linear = torch.nn.functional.linear
+    rate = 2048**3 / min(seconds(linear, form, form) for form in forms for _ in range(10))
     return sum(len(tokenize(text)) for text in texts) * 2 * 4 * HIDDEN * (E + HIDDEN) / rate
 
 
@@ -89,12 +92,15 @@ def fit_made_up_texts(count: int, long_text: bool) -> tuple[float, int, float]:
     )
 
 
-def scale() -> None:
+def scale(repeats: int) -> None:
+    cases = [(10_000, False), (100_000, False), (10_000, True)]
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+        runs = [pool.submit(fit_made_up_texts, *case).result() for case in cases * repeats]
+
     print("| texts | vocabulary | fit, an epoch | growth | peak memory |\n|" + "---|" * 5)
     first = None
-    for count, long_text in [(10_000, False), (100_000, False), (10_000, True)]:
-        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-            epoch, words, peak = pool.submit(fit_made_up_texts, count, long_text).result()
+    for index, (count, long_text) in enumerate(cases):
+        epoch, words, peak = map(median, zip(*runs[index :: len(cases)], strict=True))
         first = first or epoch
         name = f"{count:,}" + (", one of them 10,000 tokens long" if long_text else "")
         print(f"| {name} | {words:,} | {epoch:.1f} s | {epoch / first:.1f}× | {peak:,.0f} MB |")
@@ -105,7 +111,7 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=3)
     repeats = parser.parse_args().repeats
     torch.set_num_threads(THREADS)
-    scale()  # first, since a child process starts from its parent's peak memory
+    scale(repeats)  # first, since a child process starts from its parent's peak memory
     print()
     compare(repeats)
 

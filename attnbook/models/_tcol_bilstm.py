@@ -1,7 +1,7 @@
 """TCoL-BiLSTM, this book's own model."""
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from ..layers import BiLSTM, TokenEmbedding
 from ..text import Batch
@@ -33,7 +33,7 @@ class TCoLBiLSTM(BiLSTMAttention):
 
     def forward(self, batch: Batch) -> Output:
         if batch.tcol is None:
-            raise ValueError("TCoLBiLSTM needs an Encoder fitted with statistics='words+pairs'.")
+            raise ValueError("Fit TCoLBiLSTM's Encoder with statistics='words+pairs'.")
         x = torch.cat([self.embed(batch.ids, batch.vectors), batch.tcol], dim=2)
         H = self.read(x, batch.mask)
         r, alpha, _ = self.attend(H, batch.mask)
@@ -43,8 +43,9 @@ class TCoLBiLSTM(BiLSTMAttention):
         ratios, log_counts = word_and_pair[..., :-1], word_and_pair[..., -1]
         trust = torch.sigmoid(self.trust(torch.cat([H, 4 * log_counts], dim=2)))
         lengths = batch.mask.sum(dim=1, keepdim=True).clamp(min=1)
-        vote = (trust[..., None] * ratios).sum(
-            dim=(1, 2)
-        ) / lengths.sqrt()  # padding's ratios are 0
-        weight = torch.rand_like(vote[:, :1]) >= VOTE_DROPOUT if self.training else VOTE_WEIGHT
-        return Output(logits + weight * vote, weights=alpha, features=H)
+        # The ratios are 0 at padding, so the sum needs no mask.
+        vote = (trust[..., None] * ratios).sum(dim=(1, 2)) / lengths.sqrt()
+        kappa: Tensor | float = VOTE_WEIGHT
+        if self.training:
+            kappa = torch.rand_like(vote[:, :1]) >= VOTE_DROPOUT
+        return Output(logits + kappa * vote, weights=alpha, features=H)

@@ -16,8 +16,9 @@ html: install
 draft: install
 	$(BIN)/python -m book._ext.build --reuse-outputs $(PAGES)
 
+# --allow-root is for containers, where the only user is often root.
 lab: install
-	$(BIN)/jupyter lab book/welcome.ipynb --ServerApp.root_dir=.
+	$(BIN)/jupyter lab book/welcome.ipynb --ServerApp.root_dir=. --allow-root
 
 test: html
 	$(BIN)/python -m pytest

@@ -21,7 +21,7 @@ from sklearn.utils import Tags, check_random_state
 from .._checks import check_count
 from ..text import Encoder, load_vectors
 from ..text._split import hold_out
-from ..training import predict_logits, train
+from ..training import _device, predict_logits, train
 from . import _folder, _inputs, _state
 from ._explanation import Explanation
 from ._report import concerns, make_report
@@ -224,7 +224,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         if not isinstance(text, str):
             raise TypeError(f"explain takes one text as a string; got {type(text).__name__}.")
         (tokens,), _ = _inputs.tokenize_all([text], self._settings.max_tokens)
-        device = next(self.network_.parameters()).device
+        device = _device(self.network_)
         with torch.no_grad():
             output = self.network_.eval()(self.encoder_.encode([tokens]).batch().to(device))
         probability, number = output.logits[0].softmax(dim=0).max(dim=0)

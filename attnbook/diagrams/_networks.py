@@ -38,16 +38,21 @@ def bilstm_attention() -> Diagram:
     )
 
 
+def _fork_ids(d: Drawing, tokens: Box, *steps: Box) -> None:
+    fork = (tokens.x, 80)
+    d.line(tokens.bottom, fork)
+    d.text(tokens.x + 11, 58, "ids  `[B,T]`", anchor="start")
+    for step in steps:
+        d.branch(fork, (step.x, 80), step.top)
+
+
 def aga() -> Diagram:
     d = Drawing()
     x, right = 130, 320
     tokens = d.grid(225, 22, ["not very good"], "neutral", 60)
     embed = d.step(x, 134, "embedding", width=160)
     count = d.step(right, 134, "TCoL", "statistics", 160)
-    d.line(tokens.bottom, (225, 80))
-    d.text(236, 58, "ids  `[B,T]`", anchor="start")
-    for step in embed, count:
-        d.branch((225, 80), (step.x, 80), step.top)
+    _fork_ids(d, tokens, embed, count)
     d.note(x - 10, 100, "semantic", "end")
     d.note(right + 10, 100, "statistical")
     read = d.step(x, 212, "BiLSTM or CNN", "features", 160)
@@ -84,10 +89,7 @@ def tcol_bilstm() -> Diagram:
     tokens = d.grid(198, 22, ["not very good"], "neutral", 60)
     embed = d.step(x, 130, "embedding", width=180)
     count = d.step(right, 139, "TCoL of word and pair\nlog-ratios, log counts", "statistics", 180)
-    d.line(tokens.bottom, (198, 80))
-    d.text(209, 58, "ids  `[B,T]`", anchor="start")
-    for step in embed, count:
-        d.branch((198, 80), (step.x, 80), step.top)
+    _fork_ids(d, tokens, embed, count)
 
     join = d.step(x, 216, "concatenate", width=180)
     read = d.step(x, 282, "BiLSTM", "features", 180)

@@ -15,6 +15,7 @@ from ..models._tcol_bilstm import VOTE_WEIGHT
 from ..text import Encoder, TCoL
 from ..text._tcol import SMOOTHING
 from ..text._tokens import PATTERN
+from ..training import _device
 
 # A notebook stays quick with this much. Beyond it, the rarer words are left out.
 MAX_BYTES = 7_000_000
@@ -64,7 +65,7 @@ def export(clf: TextClassifier) -> dict[str, Any]:
 def embedding(clf: TextClassifier, n_rows: int) -> Float[Tensor, "V E"]:
     """What the network's embedding gives for each of the first words, pretrained part included."""
     network: Any = clf.network_.eval()
-    device, vectors = next(network.parameters()).device, clf.encoder_.vectors
+    device, vectors = _device(network), clf.encoder_.vectors
     words = ["", "", *clf.encoder_.vocabulary.tokens[2:n_rows]]
     pretrained = None if vectors is None else vectors.embed(words)[None].to(device)
     return network.embed(torch.arange(n_rows, device=device)[None], pretrained)[0].float().cpu()

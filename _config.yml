@@ -19,7 +19,7 @@ parse:
 
 html:
   favicon: book/_static/logo.svg
-  extra_footer: Text and code under the MIT licence. Every output was computed when this page was built.
+  extra_footer: Text and code under the MIT licence. Every cell was run when this page was built.
 
 sphinx:
   extra_extensions: [sphinx.ext.autodoc, sphinx.ext.napoleon, sphinx-mathjax-offline]
